@@ -1,0 +1,17 @@
+// Finds a kernel's timed loops and holds them to its descriptor.
+#pragma once
+
+#include "compile/compile.h"
+#include "report/report.h"
+
+typedef struct {
+    AuditStatus status;
+    const char *reason; // when failed: what was expected and what was found
+    const char *note;
+    bool no_ratio;
+    double glue; // instructions per step that no expectation names
+    ReportCode code;
+} Audit;
+
+// Safe to call from several threads, each with its own arena.
+Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions);

@@ -1,0 +1,29 @@
+// Whole files. Failures name the path and carry EXIT_BAD_INPUT.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *data; // followed by a NUL that `size` leaves out
+    size_t size;
+} Bytes;
+
+// Reads a file or a pipe. More than `limit` bytes is an error.
+bool file_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error);
+
+// Replaces `path` in one step, so a reader or a full disk never sees half a file. `durable` waits
+// for the disk. A link is followed; a device or a pipe is written in place.
+bool file_write(const char *path, const void *data, size_t size, bool durable, Error *error);
+
+// Writes every byte, or returns false with errno set.
+bool write_all(int descriptor, const void *data, size_t size);
+
+bool make_folders(const char *path, Error *error);
+bool is_folder(const char *path);
+char *folder_of(Arena *arena, const char *path);
+
+// The paths that match a glob, sorted. Only `pattern` is special; `folder` is literal.
+Strings files_matching(Arena *arena, const char *folder, const char *pattern);
+
+// The folder of the running executable.
+char *program_folder(Arena *arena);

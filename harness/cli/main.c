@@ -1,0 +1,32 @@
+#include "base/version.h"
+#include "cli/help.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool dispatch(Arena *arena, int argc, char **argv, Error *error) {
+    const Command *named;
+    Options options;
+    if (!options_parse(arena, argc, argv, &named, &options, error))
+        return false;
+    if (options.help)
+        print_help(arena, named);
+    else if (options.version)
+        puts("gpubench " GPUBENCH_VERSION);
+    else
+        return (named ? named : commands[0])->run(arena, &options, error);
+    return true;
+}
+
+int main(int argc, char **argv) {
+    Arena arena = {0};
+    Error error = {0};
+    bool ok = dispatch(&arena, argc, argv, &error);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        ok = fail(&error, EXIT_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
+    if (!ok)
+        message("%s", error.message);
+    arena_free(&arena);
+    return ok ? EXIT_DONE : (int)error.code;
+}

@@ -1,0 +1,173 @@
+#include "cli/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define FLAG(name, field, help) \
+    { name, NULL, OPTION_FLAG, offsetof(Options, field), help, 0, 0 }
+#define VALUE(name, argument, kind, field, help) RANGE(name, argument, kind, field, 0, 0, help)
+#define RANGE(name, argument, kind, field, min, max, help) \
+    { name, argument, kind, offsetof(Options, field), help, min, max }
+
+// clang-format off
+const Option option_table[] = {
+    VALUE("suite", "NAME[,NAME]|all", OPTION_LIST, selection.suites, "the suites to take cases from (default: all)"),
+    VALUE("filter", "REGEX", OPTION_STRING, selection.filter, "only the cases whose id matches"),
+    VALUE("set", "AXIS=V1,V2", OPTION_LIST, selection.settings, "use these values of an axis; may be repeated"),
+    FLAG("full", selection.full, "every legal case, not only the default ones"),
+    VALUE("kernel", "FILE", OPTION_STRING, kernel, "your own .cu, .ptx, .cubin or .ll in place of the suites"),
+    VALUE("expect", "REGEX", OPTION_STRING, expect, "an instruction that your kernel's loop must contain"),
+    VALUE("nvrtc", "LIBRARY", OPTION_STRING, nvrtc, "compile with this NVRTC, 12.4 or later"),
+    VALUE("compiler", "CLANG", OPTION_STRING, compiler, "compile with this clang in place of NVRTC"),
+    VALUE("llc", "LLC", OPTION_STRING, llc, "the llc that compiles a .ll kernel"),
+
+    VALUE("device", "N|UUID|all", OPTION_STRING, device, "the GPU to measure (default: 0)"),
+    RANGE("passes", "N", OPTION_COUNT, passes, 1, 100, "fresh processes that measure each case (default: 5)"),
+    RANGE("timeout", "SECONDS", OPTION_REAL, timeout, 0.01, 86400, "each case's deadline (default: 10)"),
+    RANGE("scale-unroll", "N", OPTION_COUNT, selection.unroll_scale, 1, 8, "multiply every unroll, to check the method"),
+
+    VALUE("arch", "sm_90", OPTION_STRING, arch, "the target to compile for (default: sm_90)"),
+    FLAG("sass", sass, "print each timed loop's instructions"),
+    VALUE("dump", "DIR", OPTION_STRING, dump, "keep every generated .cu, .ptx, .cubin and .sass"),
+    FLAG("cases", cases, "print case ids"),
+
+    RANGE("threshold", "PERCENT", OPTION_REAL, threshold, 0, 1000, "the smallest change that counts (default: 2)"),
+    VALUE("history", "DIR", OPTION_STRING, history, "the folder of earlier nights"),
+    FLAG("init", init, "start a history where there is none"),
+    FLAG("accept", accept, "take the last night's costs as the new baseline; needs no GPU"),
+    VALUE("pin", "REPORT", OPTION_STRING, pin, "also compare with this fixed report"),
+
+    FLAG("reference", reference, "add the shipped reports of other GPUs"),
+    VALUE("format", "FORMAT", OPTION_STRING, format, "the output's format"),
+    VALUE("out", "PATH", OPTION_STRING, out, "where to write; - is standard output"),
+
+    FLAG("help", help, "print help"),
+    FLAG("version", version, "print the version"),
+    {0},
+};
+// clang-format on
+
+bool command_takes(Arena *arena, const Command *command, const Option *option) {
+    return same(option->name, "help") || same(option->name, "version") ||
+           contains_string(split(arena, command->options, " "), option->name);
+}
+
+static bool store_number(const Option *option, const char *text, void *field, Error *error) {
+    char *end;
+    double number = strtod(text, &end);
+    bool whole = option->kind == OPTION_COUNT;
+    if (*end || !(number >= option->min && number <= option->max) ||
+        (whole && number != (unsigned)number))
+        return fail(error, EXIT_BAD_INPUT, "--%s takes a %snumber from %g to %g, not '%s'",
+                    option->name, whole ? "whole " : "", option->min, option->max, text);
+    if (whole)
+        *(unsigned *)field = (unsigned)number;
+    else
+        *(double *)field = number;
+    return true;
+}
+
+static bool store(Arena *arena, const Option *option, const char *text, Options *options,
+                  Error *error) {
+    void *field = (char *)options + option->offset;
+    if (option->kind == OPTION_FLAG) {
+        *(bool *)field = true;
+        return !text || fail(error, EXIT_BAD_INPUT, "--%s takes no value", option->name);
+    }
+    if (!text || !*text)
+        return fail(error, EXIT_BAD_INPUT, "--%s needs %s", option->name, option->argument);
+    if (option->kind == OPTION_LIST) {
+        PUSH(arena, (Strings *)field, text);
+    } else if (option->kind == OPTION_STRING) {
+        if (*(const char **)field)
+            return fail(error, EXIT_BAD_INPUT, "--%s is given twice", option->name);
+        *(const char **)field = text;
+    } else {
+        return store_number(option, text, field, error);
+    }
+    return true;
+}
+
+static const Option *find_option(Arena *arena, const Command *command, const char *word,
+                                 Error *error) {
+    const char *spelled =
+        same(word, "-h") ? "--help" : copy_prefix(arena, word, strcspn(word, "="));
+    Strings valid = {0};
+    for (const Option *option = option_table; option->name; option++) {
+        if (!command_takes(arena, command, option))
+            continue;
+        PUSH(arena, &valid, formatted(arena, "--%s", option->name));
+        if (same(valid.items[valid.count - 1], spelled))
+            return option;
+    }
+    error_set(error, EXIT_BAD_INPUT, "%s has no option %s; its options are %s", command->name,
+              spelled, join(arena, valid, " "));
+    return NULL;
+}
+
+static bool find_command(Arena *arena, const char *name, const Command **found, Error *error) {
+    Strings valid = {0};
+    for (const Command *const *command = commands; *command; command++) {
+        *found = *command;
+        if (same((*command)->name, name))
+            return true;
+        PUSH(arena, &valid, (*command)->name);
+    }
+    return fail(error, EXIT_BAD_INPUT, "unknown command '%s'; the commands are %s", name,
+                join(arena, valid, ", "));
+}
+
+// Quoted so that it can be pasted into a shell.
+static const char *command_line(Arena *arena, int argc, char **argv) {
+    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                "0123456789_-=,./:+";
+    Text line = text_new(arena);
+    text_add(&line, "gpubench");
+    for (int i = 1; i < argc; i++) {
+        const char *quote = argv[i][strspn(argv[i], plain)] ? "'" : "";
+        text_printf(&line, " %s", quote);
+        for (const char *at = argv[i]; *at; at++)
+            text_add_bytes(&line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
+        text_add(&line, quote);
+    }
+    return line.chars;
+}
+
+static bool check_operands(const Command *command, Strings operands, Error *error) {
+    if (operands.count < command->min_operands)
+        return fail(error, EXIT_BAD_INPUT, "%s needs %s", command->name, command->operands);
+    if (operands.count > command->max_operands)
+        return fail(error, EXIT_BAD_INPUT, "unexpected argument '%s'; see gpubench %s --help",
+                    operands.items[command->max_operands], command->name);
+    return true;
+}
+
+bool options_parse(Arena *arena, int argc, char **argv, const Command **named, Options *options,
+                   Error *error) {
+    *options = (Options){.passes = 5, .timeout = 10, .threshold = 2};
+    options->command_line = command_line(arena, argc, argv);
+    *named = NULL;
+    int next = 1;
+    if (argc > 1 && argv[1][0] != '-' && !find_command(arena, argv[next++], named, error))
+        return false;
+    const Command *command = *named ? *named : commands[0];
+
+    for (bool only_operands = false; next < argc;) {
+        const char *word = argv[next++];
+        if (only_operands || word[0] != '-' || same(word, "-")) {
+            PUSH(arena, &options->operands, word);
+        } else if (same(word, "--")) {
+            only_operands = true;
+        } else {
+            const Option *option = find_option(arena, command, word, error);
+            if (!option)
+                return false;
+            const char *equals = strchr(word, '='), *text = equals ? equals + 1 : NULL;
+            if (!text && option->argument && next < argc && !starts_with(argv[next], "--"))
+                text = argv[next++];
+            if (!store(arena, option, text, options, error))
+                return false;
+        }
+    }
+    return options->help || options->version || check_operands(command, options->operands, error);
+}

@@ -1,0 +1,49 @@
+// The command line. One table drives parsing, help, the man page and completion.
+#pragma once
+
+#include "plan/plan.h"
+
+typedef struct {
+    const char *command_line; // for the report
+    Strings operands;
+    Selection selection;
+    const char *kernel, *expect, *nvrtc, *compiler, *llc;
+    const char *arch, *dump, *out, *format;
+    const char *device, *history, *pin;
+    unsigned passes;
+    double timeout, threshold;
+    bool sass, cases, init, accept, reference, help, version;
+} Options;
+
+typedef struct {
+    const char *name;
+    const char *operands; // as the synopsis shows them
+    size_t min_operands, max_operands;
+    const char *summary;
+    const char *options; // space-separated names of those that it takes
+    // Returns false with an error, whose code becomes the exit status.
+    bool (*run)(Arena *arena, const Options *options, Error *error);
+} Command;
+
+#define SELECTION_OPTIONS "suite filter set full kernel expect nvrtc compiler llc"
+
+extern const Command *const commands[]; // ends with null; the first is the default
+
+typedef enum { OPTION_FLAG, OPTION_STRING, OPTION_LIST, OPTION_COUNT, OPTION_REAL } OptionKind;
+
+typedef struct {
+    const char *name;
+    const char *argument; // as help shows it; null for a flag
+    OptionKind kind;
+    size_t offset; // in Options
+    const char *help;
+    double min, max;
+} Option;
+
+extern const Option option_table[]; // ends with a null name
+
+bool command_takes(Arena *arena, const Command *command, const Option *option);
+
+// `*named` is the command on the line, or null when the default applies.
+bool options_parse(Arena *arena, int argc, char **argv, const Command **named, Options *options,
+                   Error *error);

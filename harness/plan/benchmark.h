@@ -1,0 +1,153 @@
+// What a file in bench/ declares. Its functions are pure, and an omitted one means "nothing
+// special".
+#pragma once
+
+#include "base/text.h"
+#include "kernels/launch.h"
+
+typedef struct {
+    const char *name;
+    const char *values; // comma-separated: those of --full. The first is the baseline.
+    bool contrast;      // the table gives each value's ratio to the baseline
+    bool at_launch;     // passed as an argument, so its cases share one kernel
+    bool implicit;      // left out of ids at the baseline, as an axis added later must be
+    // With a `max`, --set also takes any multiple of `step` (default 1) from `min` up to it.
+    uint32_t min, max, step;
+} Axis;
+
+typedef struct Benchmark Benchmark;
+
+// A benchmark with a value for each axis.
+typedef struct {
+    const Benchmark *benchmark;
+    const char *values[MAX_AXES];
+} Case;
+
+// These take the name of one of the benchmark's axes.
+const char *axis_value(const Case *c, const char *axis);
+bool axis_is(const Case *c, const char *axis, const char *values); // any of a comma-separated list
+uint32_t axis_number(const Case *c, const char *axis);             // a word gives its word_code
+bool has_axis(const Case *c, const char *axis);
+
+typedef enum {
+    METHOD_SLOPE,       // time over operations, between two trip counts
+    METHOD_INTERVAL,    // the median and tail of the samples that the kernel records
+    METHOD_OBSERVATION, // likewise, but never a regression
+    METHOD_MAP,         // the kernel records a matrix; the case's cost is the mean of its cells
+    METHOD_HOST,        // a slope on the host's clock
+} Method;
+
+typedef struct {
+    int arch; // 90 for sm_90
+    int ptx;  // 87 for PTX ISA 8.7
+} Needs;
+
+// What the driver says of a GPU. Launch shapes come from here.
+typedef struct {
+    int arch;
+    uint32_t sm_count, threads_per_sm;
+    uint32_t shared_bytes_per_block; // with the opt-in
+    uint64_t l2_bytes, max_persisting_l2_bytes;
+} DeviceLimits;
+
+typedef enum {
+    SPAN_BLOCK, // each block's first start to its last stop, averaged over blocks: cycles and ns
+    SPAN_GRID,  // the grid's first start to its last stop: ns only
+} Span;
+
+// How to launch a case and read its result. Zero means one, or none.
+typedef struct {
+    const char *skip; // why this device cannot run the case
+    uint32_t threads, blocks;
+    uint32_t cluster_blocks;
+    uint32_t shared_bytes; // DYNAMIC_SHARED
+    bool cooperative;      // the blocks wait for each other
+    uint64_t data_bytes;   // launch.data, zeroed before each launch
+    uint64_t stream_bytes; // launch.stream: zero at first, and never written by a kernel
+    uint64_t extra[MAX_EXTRAS];
+
+    Span span;
+    double operations_per_step; // a ping-pong step is two hand-offs
+    uint32_t max_steps;         // in one launch, as for a 20-bit count
+    uint32_t min_steps;         // in the shorter launch, to reach a steady state
+    // Takes a slope at each launch.placement below this and averages them, for a cost that
+    // depends on where an address or a block lands.
+    uint32_t placements;
+
+    // Methods other than a slope make a fixed number of steps and record `samples` values.
+    uint32_t steps, samples;
+    bool samples_in_ns;
+    uint32_t map_columns;
+
+    double work;           // in one operation, for a rate
+    const char *work_unit; // "B" or "op"
+} Shape;
+
+typedef enum {
+    EXPECT_EXACTLY,   // `count` per step, summed over the roles' loops; zero forbids it
+    EXPECT_AT_LEAST,  // for polls and retries, which ptxas peels
+    EXPECT_SOMEWHERE, // at least once in the loops, whatever the unroll
+    EXPECT_ALLOWED,   // may appear although it looks like warp aggregation or a spill
+    EXPECT_POLICY,    // every match takes its descriptor from an argument or a constant
+    EXPECT_NO_POLICY, // every match uses the default descriptor
+    EXPECT_NOTE,      // a match puts `note` on the case
+    EXPECT_NO_RATIO,  // likewise, and the case gets no ratio
+} ExpectationKind;
+
+typedef struct {
+    ExpectationKind kind;
+    // An extended glob over the whole opcode, as "SYNCS.ARRIVE.TRANS64?(.RED).A1T0". With a space
+    // it covers the operands too, as "CS2R *,SR_CLOCKLO".
+    const char *pattern;
+    double count;
+    const char *note;
+} Expectation;
+
+typedef struct {
+    Arena *arena; // for patterns that are put together
+    int arch;
+    LIST(Expectation) list;
+} Expectations;
+
+void expect(Expectations *e, ExpectationKind kind, double count, const char *pattern_format, ...)
+    PRINTF_LIKE(4);
+void expect_note(Expectations *e, ExpectationKind kind, const char *pattern, const char *note);
+
+enum { MAX_SWEEPS = 16, DEFAULT_UNROLL = 32 };
+
+struct Benchmark {
+    const char *name;      // "suite/benchmark"; its kernel is kernels/<name>.cu
+    const char *question;  // what a reader learns
+    const char *operation; // what one operation is, with all that it contains
+    unsigned revision;     // raise it when the meaning changes
+    Method method;
+    Axis axes[MAX_AXES];
+    // The default cases: the union of these products, as "space=* threads=32,128". An axis that a
+    // sweep leaves out stays at its baseline. With no sweep, the default is the whole product.
+    const char *sweeps[MAX_SWEEPS];
+    const char *map_rows, *map_columns; // labels, for METHOD_MAP
+
+    const char *(*illegal)(const Case *); // the rule that forbids the case on every GPU, or null
+    Needs (*needs)(const Case *);
+    // Without it, or where it leaves them zero, the `threads` and `blocks` axes give the shape.
+    // `blocks=sms` is one block for each SM.
+    Shape (*shape)(const Case *, const DeviceLimits *);
+
+    // These two may read only the axes that change the code.
+    unsigned unroll;                      // steps per trip; default DEFAULT_UNROLL
+    unsigned (*unroll_for)(const Case *); // where it depends on the case
+    void (*expect)(const Case *, Expectations *);
+};
+
+typedef struct {
+    const char *label; // as "mbarrier round, 128 threads"
+    const char *id;    // a default case
+} Rung;
+
+typedef struct {
+    const char *name, *summary;
+    const Benchmark *const *benchmarks; // ends with null
+    Rung ladder[6];                     // its entries in the cost ladder
+} Suite;
+
+extern const Suite *const suites[]; // bench/suites.c; ends with null

@@ -1,0 +1,61 @@
+// Finds the kernels that a plan's cases need on one target.
+#include "base/index.h"
+#include "plan/plan.h"
+
+#include <ctype.h>
+
+static unsigned unroll_of(const Case *c, const Selection *selection) {
+    const Benchmark *benchmark = c->benchmark;
+    unsigned unroll = benchmark->unroll_for ? benchmark->unroll_for(c) : benchmark->unroll;
+    return (unroll ? unroll : DEFAULT_UNROLL) *
+           (selection->unroll_scale ? selection->unroll_scale : 1);
+}
+
+static void add_identifier(Text *symbol, const char *text) {
+    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
+        if (isalnum(*at) || *at == '_')
+            text_add_bytes(symbol, at, 1);
+        else if (*at == '/')
+            text_add(symbol, "__");
+        else
+            text_printf(symbol, "_x%02x", *at);
+    }
+}
+
+static const char *symbol_of(Arena *arena, const Case *c, unsigned unroll) {
+    Text symbol = text_new(arena);
+    add_identifier(&symbol, c->benchmark->name);
+    for (size_t i = 0; i < axis_count(c->benchmark); i++) {
+        if (c->benchmark->axes[i].at_launch)
+            continue;
+        text_printf(&symbol, "__%s_", c->benchmark->axes[i].name);
+        add_identifier(&symbol, c->values[i]);
+    }
+    text_printf(&symbol, "__unroll_%u", unroll);
+    return symbol.chars;
+}
+
+static const char *what_is_lacking(Arena *arena, const Case *c, Needs offered) {
+    Needs needs = c->benchmark->needs ? c->benchmark->needs(c) : (Needs){0};
+    if (needs.arch > offered.arch)
+        return formatted(arena, "needs sm_%d", needs.arch);
+    if (needs.ptx > offered.ptx)
+        return formatted(arena, "needs a compiler with PTX ISA %d.%d", needs.ptx / 10,
+                         needs.ptx % 10);
+    return NULL;
+}
+
+void plan_target(Arena *arena, const Selection *selection, Needs offered, Plan *plan) {
+    Index symbols = {0};
+    FOR_EACH (planned, plan->cases) {
+        if (!planned->skip)
+            planned->skip = what_is_lacking(arena, &planned->c, offered);
+        if (planned->skip)
+            continue;
+        unsigned unroll = unroll_of(&planned->c, selection);
+        const char *symbol = symbol_of(arena, &planned->c, unroll);
+        planned->variant = index_add(arena, &symbols, symbol);
+        if (planned->variant == plan->variants.count)
+            PUSH(arena, &plan->variants, (Variant){planned->c, symbol, unroll});
+    }
+}

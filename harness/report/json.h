@@ -1,0 +1,12 @@
+// Reports to and from JSON. Failures carry EXIT_BAD_INPUT and name the file and the cause.
+#pragma once
+
+#include "base/file.h"
+#include "report/report.h"
+
+// `name` stands for the source in errors.
+bool report_parse(Arena *arena, const char *name, Bytes json, Report *report, Error *error);
+bool report_load(Arena *arena, const char *path, Report *report, Error *error);
+
+// Replaces `path` in one step; "-" is standard output. Refuses what report_load would refuse.
+bool report_save(const Report *report, const char *path, Error *error);

@@ -1,0 +1,120 @@
+// A report in memory; docs/report.schema.json describes it on disk. Its arena owns all of it.
+// A string that the file lacks is null, and such a number is zero.
+#pragma once
+
+#include "base/text.h"
+
+enum { REPORT_SCHEMA_VERSION = 1 };
+
+typedef enum { MODE_MEASURE, MODE_INSPECT } ReportMode;
+typedef enum { STATUS_OK, STATUS_SKIPPED, STATUS_FAILED, STATUS_TIMEOUT } CaseStatus;
+typedef enum { AUDIT_UNAVAILABLE, AUDIT_PASSED, AUDIT_FAILED } AuditStatus;
+
+typedef LIST(double) Numbers;
+
+// The cost of one operation.
+typedef struct {
+    bool present;
+    double median;  // of the passes
+    Numbers passes; // each worker process's median
+    double tail;    // intervals and observations: the samples' 99th percentile
+} Timing;
+
+// A cost for each pair, such as SM by address, in cycles. NaN marks a cell that has none.
+typedef struct {
+    const char *row_label, *column_label;
+    size_t rows, columns;
+    double *cells; // row by row; null when the case has no map
+} CostMap;
+
+typedef struct {
+    const char *id;
+    CaseStatus status;
+    const char *reason;
+    AuditStatus audit;
+    const char *code; // a ReportCode's hash
+    const char *note; // what the compiler made of it, such as "CAS loop"
+    bool no_ratio;    // the note makes a contrast with this case meaningless
+    unsigned unroll;
+    double glue; // instructions per operation besides the expected ones
+    Timing cycles, ns;
+    unsigned samples, disturbed_samples; // over all passes
+    const char *unstable;  // why the timing cannot be judged, such as throttling; else null
+    double work;           // units of work in one operation, from which a rate is derived
+    const char *work_unit; // "B" or "op"; null when a rate means nothing
+    CostMap map;
+} ReportCase;
+
+typedef struct {
+    const char *opcode;
+    unsigned count;
+} OpcodeCount;
+
+// One distinct timed loop, or one per role laid end to end.
+typedef struct {
+    const char *hash;
+    LIST(OpcodeCount) opcodes;
+    Strings sass;
+    // Where memory descriptors come from, sorted and distinct: "OPCODE default",
+    // "OPCODE argument+0x40" or "OPCODE constant 0x...". The only trace of a cache policy.
+    Strings descriptors;
+} ReportCode;
+
+typedef struct {
+    const char *name;
+    const char *baseline; // the value that a contrast divides by
+    bool contrast;
+    bool implicit; // ids leave this axis out at its baseline
+} ReportAxis;
+
+// A foreign report may have none of these; its ids still name each case's benchmark and axes.
+typedef struct {
+    const char *name; // "suite/benchmark"
+    const char *question, *operation;
+    const char *method; // "slope", "interval", "observation", "map" or "host"
+    unsigned revision;
+    LIST(ReportAxis) axes;
+} ReportBenchmark;
+
+// One of the main primitives, for the chart that ranks them.
+typedef struct {
+    const char *label, *id;
+} LadderRung;
+
+typedef struct {
+    const char *name, *arch, *uuid, *driver;
+    unsigned sm_count;
+    double l2_bytes;
+    const char *mig; // the profile, such as "1g.10gb"; null on a whole GPU
+    bool mps;
+    double clock_mhz, timer_tick_ns; // measured
+    Strings throttling;              // reasons seen during the run
+    bool other_tenants;
+} ReportDevice;
+
+typedef struct {
+    const char *name, *version;
+    const char *disassembler, *cccl; // their versions
+} ReportToolchain;
+
+// No host name: reports are meant to be shared.
+typedef struct {
+    const char *cpu;
+    unsigned cpus, numa_nodes;
+    const char *pinning; // where the worker ran, or why it was not pinned
+} ReportHost;
+
+typedef struct {
+    ReportMode mode;
+    bool complete;
+    const char *started; // UTC, as "2027-01-02T03:00:00Z"
+    double seconds;
+    const char *tool_version, *command;
+    ReportDevice device;
+    ReportToolchain toolchain;
+    ReportHost host;
+    LIST(ReportBenchmark) benchmarks;
+    LIST(LadderRung) ladder;
+    LIST(ReportCode) code;
+    LIST(ReportCase) cases; // ids are distinct
+} Report;

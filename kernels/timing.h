@@ -1,0 +1,74 @@
+// The timed loop. Every kernel has this form, once for each role that its warps play:
+//
+//     KERNEL {
+//         ...set up...
+//         const Timer timer = start_timer();
+//         TIMED_LOOP(step) { ...one operation... }
+//         stop_timer(launch, timer, result);
+//         CHECK(...the operations did what they should...);
+//     }
+//
+// The generator defines SYMBOL, UNROLL and one upper-case macro for each axis.
+#pragma once
+
+#include <ptx/core.h>
+
+// Runs its body STEPS times. `step` counts from zero, and `step % 2` is known at compile time
+// when UNROLL is even.
+#define TIMED_LOOP(step)                                                                   \
+    ROLLED for (u32 timed_trip = 0; timed_trip < launch.trips; timed_trip++)               \
+        UNROLLED for (u32 timed_copy = 0, step = timed_trip * UNROLL; timed_copy < UNROLL; \
+                      timed_copy++, step++)
+
+#define STEPS (launch.trips * UNROLL)
+
+// A case fails when a check is false, and also when none has run.
+#define CHECK(condition) record_check(launch, condition, __LINE__)
+
+struct Timer {
+    u64 ns, cycles;
+};
+
+DEVICE u32 lane_index() {
+    return thread_index() % WARP;
+}
+
+DEVICE u32 warp_index() {
+    return thread_index() / WARP;
+}
+
+DEVICE u32 block_warps() {
+    return (block_threads() + WARP - 1) / WARP;
+}
+
+DEVICE Timer start_timer() {
+    const u64 ns = read_globaltimer();
+    return {ns, read_clock64()};
+}
+
+// Any lanes of a warp may call this. `result` is consumed before the clock is read.
+DEVICE void stop_timer(const Launch &launch, Timer timer, u64 result = 0,
+                       u32 role = ROLE_MEASURED) {
+    volatile WarpTimes *times = launch.times + block_index() * block_warps() + warp_index();
+    times->kept = result;
+    const u64 cycles = read_clock64();
+    const u64 ns = read_globaltimer();
+    times->start_cycles = timer.cycles;
+    times->stop_cycles = cycles;
+    times->start_ns = timer.ns;
+    times->stop_ns = ns;
+    times->sm = sm_index();
+    times->role = role;
+}
+
+// For intervals, observations and maps. In a map, a negative value marks a cell that has none.
+DEVICE void record_sample(const Launch &launch, u32 index, s64 value) {
+    launch.samples[index] = value;
+}
+
+DEVICE void record_check(const Launch &launch, bool holds, u32 line) {
+    volatile Verdict *verdict = launch.verdict;
+    verdict->checked = 1;
+    if (!holds)
+        verdict->failed_line = line;
+}

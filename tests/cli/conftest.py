@@ -1,0 +1,36 @@
+"""Runs the built program as a user would."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAM = Path(os.environ.get("GPUBENCH", ROOT / "gpubench"))
+BUILD = Path(os.environ.get("GPUBENCH_BUILD", ROOT / "build"))
+# Tests share compiled kernels; a test of the cache itself passes its own XDG_CACHE_HOME.
+CACHE = os.environ.get("GPUBENCH_TEST_CACHE", str(ROOT / "build" / "cache"))
+
+
+def environment(**changes):
+    return {**os.environ, "XDG_CACHE_HOME": CACHE, **{k: str(v) for k, v in changes.items()}}
+
+
+@pytest.fixture
+def gpubench(tmp_path):
+    """Runs gpubench in an empty folder and asserts its exit status (None: any)."""
+
+    def run(*arguments, status=0, env=None):
+        result = subprocess.run(
+            [PROGRAM, *map(str, arguments)],
+            cwd=tmp_path,
+            env=environment(**(env or {})),
+            capture_output=True,
+            text=True,
+            timeout=900,
+        )
+        assert status in (None, result.returncode), result.stdout[-3000:] + result.stderr[-3000:]
+        return result
+
+    return run
