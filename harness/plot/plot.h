@@ -1,0 +1,16 @@
+// Reports to a folder that holds index.html and its charts, each beside its data and script.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    Strings paths;      // reports, folders of them, or history folders
+    const char *out;    // made if missing; only files that an earlier call wrote are removed
+    const char *format; // "svg" (also null), "png" or "pdf"
+    const char *unit;   // "cycles" or "ns"; null: cycles, but ns for the ladder
+    const char *filter; // only the cases whose id matches; may be null
+    double threshold;   // percent, for marking regressions in trends
+} PlotRequest;
+
+// Without gnuplot it fails with EXIT_UNAVAILABLE, before it has written anything.
+bool plot_site(const PlotRequest *request, Error *error);
