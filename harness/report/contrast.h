@@ -1,0 +1,48 @@
+// Contrasts: what a case costs beside the one that differs only in having an axis's baseline.
+#pragma once
+
+#include "report/view.h"
+
+// Below these a ratio is mostly noise, so a contrast gives a difference.
+#define SMALLEST_CYCLES 0.1
+#define SMALLEST_NS 0.05
+
+typedef enum {
+    CONTRAST_RATIO,
+    CONTRAST_DIFFERENCE, // one of the costs is too small for a ratio
+    CONTRAST_NO_RATIO,   // the compiler changed what one of the cases does; see `note`
+    CONTRAST_UNTIMED,    // an inspect report: only `code` is known
+} ContrastKind;
+
+typedef enum { CODE_UNKNOWN, CODE_SAME, CODE_DIFFERENT } CodeRelation;
+
+typedef struct {
+    const ViewCase *c, *baseline;
+    ContrastKind kind;
+    double value;     // of the medians
+    double low, high; // the range that the two cases' passes allow
+    const char *unit; // of a difference
+    CodeRelation code;
+    const char *note;
+} Contrast;
+
+// Every contrast of one value with its axis's baseline.
+typedef struct {
+    size_t axis;
+    const char *value, *baseline;
+    LIST(Contrast) pairs; // never empty; both cases of each are ok
+} ContrastGroup;
+
+typedef LIST(ContrastGroup) ContrastGroups;
+
+// By axis, then by value.
+ContrastGroups benchmark_contrasts(Arena *arena, const ViewBenchmark *benchmark);
+
+// As "1.00, same code", "1.52 (1.51 to 1.53)" or "+0.03 cycles".
+char *contrast_text(Arena *arena, const Contrast *contrast);
+
+// As "generic / shared".
+char *contrast_name(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);
+
+// All of a group's pairs in a phrase, as "1.00, same code" or "1.00 to 1.52 (threads=1024)".
+char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);

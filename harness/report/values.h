@@ -1,0 +1,37 @@
+// A report's values as people read them.
+#pragma once
+
+#include "report/report.h"
+
+// Indexed by the enums of report.h; each ends with null.
+extern const char *const mode_names[], *const status_names[], *const audit_names[];
+
+typedef struct {
+    const Timing *timing; // null when the case has none
+    const char *unit;     // "cycles" or "ns"
+} Cost;
+
+// What a case is judged by: its cycles, or its nanoseconds where it has no cycles.
+Cost primary_cost(const ReportCase *c);
+// With `in_ns`, nanoseconds wherever the case has them.
+Cost preferred_cost(const ReportCase *c, bool in_ns);
+
+// The extremes of the passes and the median.
+double fastest_pass(const Timing *timing);
+double slowest_pass(const Timing *timing);
+
+// Units of work per second; zero when a rate means nothing.
+double case_rate(const ReportCase *c);
+
+// About three significant digits: "0.03", "2.06", "28.4", "461", "12345".
+char *format_number(Arena *arena, double value);
+// As "1.23 TB/s" or "456 Mop/s".
+char *format_rate(Arena *arena, double per_second, const char *unit);
+// As "1 case" or "3 cases".
+char *format_count(Arena *arena, size_t count, const char *noun);
+
+// As "Example GPU (sm_90, 132 SMs), driver 580.1, nvrtc 13.0"; what the report lacks is left out.
+char *report_title(Arena *arena, const Report *report);
+
+// Whether an opcode synchronizes or touches memory, as against arithmetic and branches.
+bool is_telling_opcode(const char *opcode);

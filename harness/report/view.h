@@ -1,0 +1,56 @@
+// A report grouped by benchmark, with each case's axis values. Only the ids are needed, so a
+// report from another tool has a view too. A view points into its report.
+#pragma once
+
+#include "base/index.h"
+#include "report/report.h"
+
+enum { VIEW_MAX_AXES = 16 };
+
+typedef struct {
+    const char *name;
+    // Those that occur: a baseline that is a word, then numbers by size, then the other words in
+    // the report's order. "-" stands where an id lacks the axis.
+    Strings values;
+    const char *baseline; // as declared, else the first value; it may not occur
+    bool contrast;
+} ViewAxis;
+
+typedef struct {
+    const ReportCase *c;
+    const ReportCode *code; // null when the report has none for it
+    const unsigned *at;     // for each axis, a position in its values
+} ViewCase;
+
+typedef struct {
+    const char *name, *suite;
+    const ReportBenchmark *info; // never null; its strings may be
+    LIST(ViewAxis) axes;
+    LIST(ViewCase) cases; // in the report's order; no two have the same values
+} ViewBenchmark;
+
+typedef struct {
+    const Report *report;
+    LIST(ViewBenchmark) benchmarks; // in the order of their first cases
+    Index ids;                      // numbers the report's cases
+    Index hashes;                   // numbers the report's code
+} ReportView;
+
+// An id that fits no grid (a repeated axis, too many axes) becomes a benchmark of its own.
+ReportView report_view(Arena *arena, const Report *report);
+
+const ReportCase *view_find_case(const ReportView *view, const char *id);   // or null
+const ReportCode *view_find_code(const ReportView *view, const char *hash); // or null
+const char *view_value(const ViewBenchmark *benchmark, const ViewCase *c, size_t axis);
+
+// Sets of axes are bit masks.
+typedef uint32_t AxisSet;
+#define AXIS_BIT(axis) ((AxisSet)1 << (axis))
+
+AxisSet varying_axes(const ViewBenchmark *benchmark);
+
+// The case's values on `axes`, as "space=shared threads=32". Empty for no axes.
+char *view_label(Arena *arena, const ViewBenchmark *benchmark, const ViewCase *c, AxisSet axes);
+
+// The id up to its first "axis=value".
+char *benchmark_of_id(Arena *arena, const char *id);
