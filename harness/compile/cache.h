@@ -1,0 +1,18 @@
+// Files named by a key, in $XDG_CACHE_HOME/gpubench. Safe for concurrent runs and threads.
+// Nothing here fails: a missing, damaged or unwritable entry is a miss.
+#pragma once
+
+#include "base/file.h"
+
+enum { CACHE_LIMIT_BYTES = 512 << 20 };
+
+const char *cache_folder(Arena *arena); // null without $XDG_CACHE_HOME and $HOME
+
+// 128 bits of hash, in hexadecimal.
+const char *digest(Arena *arena, Bytes content);
+
+bool cache_read(Arena *arena, const char *key, Bytes *content);
+void cache_write(const char *key, Bytes content);
+
+// Removes the entries used longest ago until the rest fit in `limit` bytes.
+void cache_trim(size_t limit);

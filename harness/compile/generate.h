@@ -1,0 +1,31 @@
+// The source text that turns kernel files into variants:
+//
+//     #include <timing.h>                  hoisted from the kernels
+//     namespace benchmark_0 {
+//     WORD(space, shared);                 each word of each axis
+//     namespace variant_0 {
+//     #define SPACE space_shared           a word
+//     #define BYTES 16                     a number
+//     #define THREADS (launch.axis[2])     an axis passed at launch
+//     #define UNROLL 32
+//     #define SYMBOL mbarrier__arrive__...
+//     #include "mbarrier/arrive.cu"
+//     ...#undef of each...
+#pragma once
+
+#include "plan/plan.h"
+
+// The benchmark's kernel as an #include names it: "mbarrier/arrive.cu".
+const char *kernel_file(Arena *arena, const Benchmark *benchmark);
+
+// Adds the `#include <...>` lines of the benchmark's kernel and of its quoted includes.
+void add_hoisted_includes(Text *source, const Benchmark *benchmark);
+
+// Adds `WORD(axis, value);` for each value of each axis that is not a number.
+void add_words(Text *source, const Benchmark *benchmark);
+
+// "SPACE" for the axis "space".
+const char *axis_macro(Arena *arena, const Axis *axis);
+
+// One translation unit. Variants of one benchmark should be neighbours.
+const char *generate_batch(Arena *arena, const Variant *const *variants, size_t count);

@@ -1,0 +1,19 @@
+#include "compile/target.h"
+
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool target_parse(const char *name, Target *target, Error *error) {
+    *target = (Target){.name = name ? name : "sm_90"};
+    target->amd = fnmatch("gfx[1-9][0-9a-f][0-9a-f]?([0-9a-f])", target->name, FNM_EXTMATCH) == 0;
+    if (target->amd)
+        return true;
+    if (fnmatch("sm_[1-9][0-9]?([0-9])?([af])", target->name, FNM_EXTMATCH) != 0)
+        return fail(error, EXIT_BAD_INPUT,
+                    "'%s' is not a target; write it like sm_80, sm_90a or sm_120", name);
+    target->arch = (int)strtol(target->name + strlen("sm_"), NULL, 10);
+    return target->arch >= OLDEST_ARCH ||
+           fail(error, EXIT_UNAVAILABLE, "%s is too old: gpubench needs sm_%d (Ampere) or later",
+                name, OLDEST_ARCH);
+}

@@ -1,0 +1,15 @@
+// What code is compiled for.
+#pragma once
+
+#include "base/text.h"
+
+enum { OLDEST_ARCH = 80 };
+
+typedef struct {
+    const char *name; // "sm_90", "sm_90a" or "gfx1250"
+    int arch;         // 90; zero for AMD
+    bool amd;
+} Target;
+
+// A null `name` is sm_90. A misspelled one is EXIT_BAD_INPUT, one below sm_80 EXIT_UNAVAILABLE.
+bool target_parse(const char *name, Target *target, Error *error);

@@ -1,0 +1,25 @@
+// Finds the compilers and the disassembler, and asks what they are. Answers are cached by each
+// file's identity, so a tool that has not changed is not started to ask again.
+// Failures carry EXIT_UNAVAILABLE and say how to get the tool.
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    const char *path;
+    const char *version;  // in full, as "13.0.88"
+    const char *identity; // changes whenever the file does; for cache keys
+    int ptx;              // compilers: the newest PTX ISA, 90 for 9.0
+    Strings targets;      // compilers: as "sm_90"
+} Tool;
+
+// `chosen` is --nvrtc, or null to search. The search passes over an NVRTC of a newer major version
+// than `driver_cuda` (13000; zero without a driver).
+bool find_nvrtc(Arena *arena, const char *chosen, int driver_cuda, Tool *tool, Error *error);
+
+// The first nvdisasm that has --emit-json.
+bool find_nvdisasm(Arena *arena, Tool *tool, Error *error);
+bool find_ptxas(Arena *arena, int driver_cuda, Tool *tool, Error *error);
+
+// The CCCL headers that go with `nvrtc`. `path` lists the include folders, separated by colons.
+bool find_cccl(Arena *arena, const Tool *nvrtc, Tool *tool, Error *error);
