@@ -1,0 +1,25 @@
+// What `run` and `nightly` share: from options to a measured report.
+#pragma once
+
+#include "cli/options.h"
+#include "measure/gpu.h"
+#include "report/report.h"
+
+#define MEASURE_OPTIONS SELECTION_OPTIONS " device passes timeout"
+
+// Checks the selection, then finds the GPUs that --device names.
+bool choose_gpus(Arena *arena, const Options *options, Gpus *gpus, Error *error);
+
+typedef struct {
+    const Gpu *gpu;
+    Strings only; // if any, just these ids of the selection
+    // If not null, the report is kept in this file from the first result on, with "complete": false
+    // until the end.
+    const char *path;
+} MeasureRequest;
+
+// Compiles, audits and measures. Cases that fail are in the report and are no error. Ctrl-C or
+// SIGTERM saves what is finished, and is an error whose code is 128 plus the signal. Measuring
+// nothing is an error too. After an error, `report` has cases only if some were attempted.
+bool measure_selection(Arena *arena, const Options *options, MeasureRequest request, Report *report,
+                       Error *error);
