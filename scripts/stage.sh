@@ -1,0 +1,15 @@
+#!/bin/bash
+# Usage: stage.sh PROGRAM TREE
+# Lays out in TREE what is installed, as it will lie under the prefix.
+set -euo pipefail
+program=$1 tree=$2
+data=$tree/share/gpubench doc=$tree/share/doc/gpubench
+
+rm -rf "$tree"
+mkdir -p "$tree/bin" "$data/reference" "$doc"
+cp "$program" "$tree/bin/gpubench"
+cp scripts/{gpu-check.sh,install.sh,published.tsv} "$data"
+shopt -s nullglob
+for report in results/reference/*.json; do cp "$report" "$data/reference"; done
+for folder in example[s]; do cp -R "$folder" "$data"; done
+for page in LICENSE *.md doc[s]; do cp -R "$page" "$doc"; done
