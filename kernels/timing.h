@@ -61,6 +61,14 @@ DEVICE void stop_timer(const Launch &launch, Timer timer, u64 result = 0,
     times->role = role;
 }
 
+// `address` again, but not before `result` is known: the link of a dependent chain. One instruction.
+DEVICE Address address_after(const Launch &launch, Address address, u32 result) {
+    return address | (result & launch.zero);
+}
+
+// One instruction a trip, for a loop whose operation may compile to nothing. ptxas would delete it.
+#define KEEP_LOOP(value) (timed_copy == 0 ? (void)(value = value * value + launch.one) : (void)0)
+
 // For intervals, observations and maps. In a map, a negative value marks a cell that has none.
 DEVICE void record_sample(const Launch &launch, u32 index, s64 value) {
     launch.samples[index] = value;

@@ -1,0 +1,21 @@
+// Memory fences. Below sm_90 ptxas turns order_acquire and order_release into illegal instructions.
+#pragma once
+
+#include <ptx/core.h>
+
+#define fence(order, scope) PTX_DO("fence" PTX(order) PTX(scope) ";")
+
+WORD(proxy, alias);
+WORD(proxy, async);
+WORD(proxy, async_global);
+WORD(proxy, async_shared_cta);
+WORD(proxy, async_shared_cluster);
+WORD(proxy, mbarrier_init);
+#define PTX_proxy_alias ".proxy.alias"
+#define PTX_proxy_async ".proxy.async"
+#define PTX_proxy_async_global ".proxy.async.global"
+#define PTX_proxy_async_shared_cta ".proxy.async.shared::cta"
+#define PTX_proxy_async_shared_cluster ".proxy.async.shared::cluster"
+#define PTX_proxy_mbarrier_init ".mbarrier_init.release.cluster"
+
+#define proxy_fence(proxy) PTX_DO("fence" PTX(proxy) ";")
