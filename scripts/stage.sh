@@ -9,6 +9,9 @@ rm -rf "$tree"
 mkdir -p "$tree/bin" "$data/reference" "$doc"
 cp "$program" "$tree/bin/gpubench"
 cp scripts/{gpu-check.sh,install.sh,published.tsv} "$data"
+mkdir -p "$tree"/share/{man/man1,bash-completion/completions}
+"$program" help --format man >"$tree/share/man/man1/gpubench.1"
+"$program" help --format bash >"$tree/share/bash-completion/completions/gpubench"
 shopt -s nullglob
 for report in results/reference/*.json; do cp "$report" "$data/reference"; done
 for folder in example[s]; do cp -R "$folder" "$data"; done

@@ -2,7 +2,10 @@
 
 extern const Command list_command;
 
+extern const Command help_command;
+
 const Command *const commands[] = {
     &list_command,
+    &help_command,
     NULL,
 };

@@ -2,6 +2,7 @@
 #include "cli/help.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,6 +21,7 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *error) {
 }
 
 int main(int argc, char **argv) {
+    signal(SIGXFSZ, SIG_IGN); // a file-size limit is then a failed write, like a full disk
     Arena arena = {0};
     Error error = {0};
     bool ok = dispatch(&arena, argc, argv, &error);

@@ -8,7 +8,11 @@
 #define VALUE(name, argument, kind, field, help) RANGE(name, argument, kind, field, 0, 0, help)
 #define RANGE(name, argument, kind, field, min, max, help) \
     { name, argument, kind, offsetof(Options, field), help, min, max }
+#define VALUE_FOR(command, name, argument, field, help) \
+    { name, argument, OPTION_STRING, offsetof(Options, field), help, 0, 0, command }
 
+// A row for one command comes before the general row of that name. Completion goes by the
+// argument: lower-case alternatives are choices, and see completion.c for the other words.
 // clang-format off
 const Option option_table[] = {
     VALUE("suite", "NAME[,NAME]|all", OPTION_LIST, selection.suites, "the suites to take cases from (default: all)"),
@@ -26,7 +30,7 @@ const Option option_table[] = {
     RANGE("timeout", "SECONDS", OPTION_REAL, timeout, 0.01, 86400, "each case's deadline (default: 10)"),
     RANGE("scale-unroll", "N", OPTION_COUNT, selection.unroll_scale, 1, 8, "multiply every unroll, to check the method"),
 
-    VALUE("arch", "sm_90", OPTION_STRING, arch, "the target to compile for (default: sm_90)"),
+    VALUE("arch", "TARGET", OPTION_STRING, arch, "what to compile for, sm_80 or later (default: sm_90)"),
     FLAG("sass", sass, "print each timed loop's instructions"),
     VALUE("dump", "DIR", OPTION_STRING, dump, "keep every generated .cu, .ptx, .cubin and .sass"),
     FLAG("cases", cases, "print case ids"),
@@ -38,8 +42,15 @@ const Option option_table[] = {
     VALUE("pin", "REPORT", OPTION_STRING, pin, "also compare with this fixed report"),
 
     FLAG("reference", reference, "add the shipped reports of other GPUs"),
+    VALUE_FOR("compare", "format", "text|markdown|json|junit", format, "how to print the verdicts (default: text)"),
+    VALUE_FOR("plot", "format", "svg|png|pdf", format, "the charts' format (default: svg)"),
+    VALUE_FOR("export", "format", "csv|markdown|gbench|bmf|github-action|junit", format, "what to convert to"),
+    VALUE_FOR("help", "format", "text|man|markdown|bash", format, "man and markdown are the whole manual; bash is completion"),
     VALUE("format", "FORMAT", OPTION_STRING, format, "the output's format"),
-    VALUE("out", "PATH", OPTION_STRING, out, "where to write; - is standard output"),
+    VALUE_FOR("run", "out", "FILE", out, "the JSON report; - prints it in place of the table (default: results/GPU/TIME.json)"),
+    VALUE_FOR("inspect", "out", "FILE", out, "write a JSON report; - prints it in place of the table"),
+    VALUE_FOR("plot", "out", "DIR", out, "the folder for the page and its charts"),
+    VALUE("out", "FILE", OPTION_STRING, out, "where to write; - is standard output"),
 
     FLAG("help", help, "print help"),
     FLAG("version", version, "print the version"),
@@ -47,9 +58,18 @@ const Option option_table[] = {
 };
 // clang-format on
 
-bool command_takes(Arena *arena, const Command *command, const Option *option) {
-    return same(option->name, "help") || same(option->name, "version") ||
-           contains_string(split(arena, command->options, " "), option->name);
+OptionRows command_options(Arena *arena, const Command *command) {
+    Strings wanted = split(arena, formatted(arena, "%s help version", command->options), " ");
+    Strings taken = {0};
+    OptionRows rows = {0};
+    for (const Option *option = option_table; option->name; option++) {
+        if ((option->command && !same(option->command, command->name)) ||
+            !contains_string(wanted, option->name) || contains_string(taken, option->name))
+            continue;
+        PUSH(arena, &taken, option->name);
+        PUSH(arena, &rows, option);
+    }
+    return rows;
 }
 
 static bool store_number(const Option *option, const char *text, void *field, Error *error) {
@@ -93,19 +113,18 @@ static const Option *find_option(Arena *arena, const Command *command, const cha
     const char *spelled =
         same(word, "-h") ? "--help" : copy_prefix(arena, word, strcspn(word, "="));
     Strings valid = {0};
-    for (const Option *option = option_table; option->name; option++) {
-        if (!command_takes(arena, command, option))
-            continue;
-        PUSH(arena, &valid, formatted(arena, "--%s", option->name));
+    OptionRows rows = command_options(arena, command);
+    FOR_EACH (row, rows) {
+        PUSH(arena, &valid, formatted(arena, "--%s", (*row)->name));
         if (same(valid.items[valid.count - 1], spelled))
-            return option;
+            return *row;
     }
     error_set(error, EXIT_BAD_INPUT, "%s has no option %s; its options are %s", command->name,
               spelled, join(arena, valid, " "));
     return NULL;
 }
 
-static bool find_command(Arena *arena, const char *name, const Command **found, Error *error) {
+bool find_command(Arena *arena, const char *name, const Command **found, Error *error) {
     Strings valid = {0};
     for (const Command *const *command = commands; *command; command++) {
         *found = *command;
@@ -124,7 +143,7 @@ static const char *command_line(Arena *arena, int argc, char **argv) {
     Text line = text_new(arena);
     text_add(&line, "gpubench");
     for (int i = 1; i < argc; i++) {
-        const char *quote = argv[i][strspn(argv[i], plain)] ? "'" : "";
+        const char *quote = !*argv[i] || argv[i][strspn(argv[i], plain)] ? "'" : "";
         text_printf(&line, " %s", quote);
         for (const char *at = argv[i]; *at; at++)
             text_add_bytes(&line, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
@@ -133,7 +152,12 @@ static const char *command_line(Arena *arena, int argc, char **argv) {
     return line.chars;
 }
 
-static bool check_operands(const Command *command, Strings operands, Error *error) {
+static bool check_operands(Arena *arena, const Command *command, Strings operands, Error *error) {
+    const Command *late;
+    if (operands.count && !command->max_operands && command == commands[0] &&
+        find_command(arena, operands.items[0], &late, error))
+        return fail(error, EXIT_BAD_INPUT, "the command comes first: gpubench %s [OPTION]...",
+                    late->name);
     if (operands.count < command->min_operands)
         return fail(error, EXIT_BAD_INPUT, "%s needs %s", command->name, command->operands);
     if (operands.count > command->max_operands)
@@ -169,5 +193,6 @@ bool options_parse(Arena *arena, int argc, char **argv, const Command **named, O
                 return false;
         }
     }
-    return options->help || options->version || check_operands(command, options->operands, error);
+    return options->help || options->version ||
+           check_operands(arena, command, options->operands, error);
 }

@@ -38,11 +38,17 @@ typedef struct {
     size_t offset; // in Options
     const char *help;
     double min, max;
+    const char *command; // the one that this row is for; null for any that has no row of its own
 } Option;
 
 extern const Option option_table[]; // ends with a null name
 
-bool command_takes(Arena *arena, const Command *command, const Option *option);
+typedef LIST(const Option *) OptionRows;
+
+// The rows that apply to `command`, in the table's order. All take --help and --version.
+OptionRows command_options(Arena *arena, const Command *command);
+
+bool find_command(Arena *arena, const char *name, const Command **found, Error *error);
 
 // `*named` is the command on the line, or null when the default applies.
 bool options_parse(Arena *arena, int argc, char **argv, const Command **named, Options *options,
