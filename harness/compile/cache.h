@@ -8,8 +8,9 @@ enum { CACHE_LIMIT_BYTES = 512 << 20 };
 
 const char *cache_folder(Arena *arena); // null without $XDG_CACHE_HOME and $HOME
 
-// 128 bits of hash, in hexadecimal.
+// 128 bits of hash, in hexadecimal. Every key is one of these.
 const char *digest(Arena *arena, Bytes content);
+const char *digest_text(Arena *arena, const char *text);
 
 bool cache_read(Arena *arena, const char *key, Bytes *content);
 void cache_write(const char *key, Bytes content);

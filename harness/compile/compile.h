@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "compile/toolchain.h"
 #include "plan/plan.h"
 
 typedef struct {
@@ -23,3 +24,13 @@ typedef struct {
     CompiledVariant *variants; // parallel to Plan.variants
     LIST(Bytes) cubins;        // filled only on request
 } Build;
+
+typedef struct {
+    bool cubins;
+    bool must_disassemble; // else a disassembler that fails leaves the instructions empty
+    const char *dump;      // the folder of --dump, or null
+} BuildRequest;
+
+// A variant that does not compile is no error: it gets a failure, and the others are built.
+bool build_variants(Arena *arena, Toolchain *toolchain, const Plan *plan, BuildRequest request,
+                    Build *build, Error *error);

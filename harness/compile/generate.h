@@ -10,13 +10,11 @@
 //     #define UNROLL 32
 //     #define SYMBOL mbarrier__arrive__...
 //     #include "mbarrier/arrive.cu"
-//     ...#undef of each...
+//     ...#undef of each, and of the kernel's own macros...
 #pragma once
 
+#include "compile/sources.h"
 #include "plan/plan.h"
-
-// The benchmark's kernel as an #include names it: "mbarrier/arrive.cu".
-const char *kernel_file(Arena *arena, const Benchmark *benchmark);
 
 // Adds the `#include <...>` lines of the benchmark's kernel and of its quoted includes.
 void add_hoisted_includes(Text *source, const Benchmark *benchmark);
@@ -26,6 +24,9 @@ void add_words(Text *source, const Benchmark *benchmark);
 
 // "SPACE" for the axis "space".
 const char *axis_macro(Arena *arena, const Axis *axis);
+
+// Adds the #define lines that tell this variant from the others of its benchmark.
+void add_definitions(Text *source, const Variant *variant);
 
 // One translation unit. Variants of one benchmark should be neighbours.
 const char *generate_batch(Arena *arena, const Variant *const *variants, size_t count);

@@ -3,7 +3,7 @@
 // Failures carry EXIT_UNAVAILABLE and say how to get the tool.
 #pragma once
 
-#include "base/text.h"
+#include "compile/target.h"
 
 typedef struct {
     const char *path;
@@ -17,9 +17,22 @@ typedef struct {
 // than `driver_cuda` (13000; zero without a driver).
 bool find_nvrtc(Arena *arena, const char *chosen, int driver_cuda, Tool *tool, Error *error);
 
-// The first nvdisasm that has --emit-json.
+// Likewise, and the search passes over one that lacks `target`.
+bool find_nvrtc_for(Arena *arena, const char *chosen, int driver_cuda, const Target *target,
+                    Tool *tool, Error *error);
+
+// $GPUBENCH_NVDISASM, else the newest that has --emit-json: an older one may not read a cubin.
 bool find_nvdisasm(Arena *arena, Tool *tool, Error *error);
+
+// $GPUBENCH_PTXAS, else the newest that suits the driver.
 bool find_ptxas(Arena *arena, int driver_cuda, Tool *tool, Error *error);
 
 // The CCCL headers that go with `nvrtc`. `path` lists the include folders, separated by colons.
 bool find_cccl(Arena *arena, const Tool *nvrtc, Tool *tool, Error *error);
+
+// Fails, listing the tool's targets, unless it has this one.
+bool check_target(Arena *arena, const char *name, const Tool *tool, const Target *target,
+                  Error *error);
+
+// A file's real path, size and time of change; null when it is missing.
+const char *file_identity(Arena *arena, const char *path);

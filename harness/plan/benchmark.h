@@ -126,6 +126,7 @@ struct Benchmark {
     // sweep leaves out stays at its baseline. With no sweep, the default is the whole product.
     const char *sweeps[MAX_SWEEPS];
     const char *map_rows, *map_columns; // labels, for METHOD_MAP
+    bool cccl; // its kernel includes the toolkit's headers, such as <cuda/barrier>
 
     const char *(*illegal)(const Case *); // the rule that forbids the case on every GPU, or null
     Needs (*needs)(const Case *);

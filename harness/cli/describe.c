@@ -1,0 +1,34 @@
+#include "cli/describe.h"
+
+#include "base/index.h"
+
+#include <string.h>
+
+static ReportBenchmark description_of(Arena *arena, const Benchmark *benchmark) {
+    ReportBenchmark described = {benchmark->name, benchmark->question, benchmark->operation,
+                                 method_name(benchmark->method), benchmark->revision};
+    for (size_t i = 0; i < axis_count(benchmark); i++) {
+        const Axis *axis = &benchmark->axes[i];
+        const char *baseline = copy_prefix(arena, axis->values, strcspn(axis->values, ","));
+        PUSH(arena, &described.axes,
+             (ReportAxis){axis->name, baseline, axis->contrast, axis->implicit});
+    }
+    return described;
+}
+
+void describe_benchmarks(Arena *arena, const Plan *plan, Report *report) {
+    Index ids = {0};
+    const Benchmark *previous = NULL;
+    FOR_EACH (planned, plan->cases) {
+        index_add(arena, &ids, planned->id);
+        if (planned->c.benchmark != previous)
+            PUSH(arena, &report->benchmarks, description_of(arena, planned->c.benchmark));
+        previous = planned->c.benchmark;
+    }
+    for (const Suite *const *suite = suites; *suite; suite++) {
+        const Rung *ladder = (*suite)->ladder;
+        for (size_t i = 0; i < COUNT_OF((*suite)->ladder) && ladder[i].id; i++)
+            if (index_find(&ids, ladder[i].id) != NOT_FOUND)
+                PUSH(arena, &report->ladder, (LadderRung){ladder[i].label, ladder[i].id});
+    }
+}

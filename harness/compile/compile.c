@@ -1,0 +1,227 @@
+#include "compile/compile.h"
+
+#include "base/index.h"
+#include "base/parallel.h"
+#include "base/progress.h"
+#include "compile/cache.h"
+#include "compile/dump.h"
+#include "compile/generate.h"
+#include "compile/stored.h"
+
+#include <pthread.h>
+
+// nvdisasm takes as long to start as about 20 kernels take to compile, so batches are large.
+enum { LARGEST_BATCH = 100, SMALLEST_BATCH = 8 };
+
+// What is known of one variant.
+typedef struct {
+    const char *cubin_key; // null until it is built or found in the cache
+    Bytes cubin;           // when just built
+} Slot;
+
+typedef struct {
+    const Variant **variants;
+    size_t count;
+} Batch;
+
+typedef struct {
+    Toolchain *toolchain;
+    const Plan *plan;
+    BuildRequest request;
+    Build *build;
+    const char **keys;
+    Slot *slots;
+    Index cubin_keys; // numbers build->cubins
+    LIST(Batch) batches;
+    Progress progress;
+
+    pthread_mutex_t lock; // guards the rest
+    bool stopped, warned;
+    Error *error;
+} Builder;
+
+static size_t position_of(const Builder *builder, const Variant *variant) {
+    return (size_t)(variant - builder->plan->variants.items);
+}
+
+static void look_up(Arena *arena, size_t i, void *context) {
+    Builder *builder = context;
+    load_variant(arena, builder->keys[i], &builder->slots[i].cubin_key,
+                 &builder->build->variants[i].instructions);
+}
+
+// Gives each variant its cubin's number. One whose cubin has left the cache must be built again.
+static void gather_cubins(Arena *arena, Builder *builder) {
+    for (size_t i = 0; builder->request.cubins && i < builder->plan->variants.count; i++) {
+        Slot *slot = &builder->slots[i];
+        if (!slot->cubin_key)
+            continue;
+        if (index_find(&builder->cubin_keys, slot->cubin_key) == NOT_FOUND) {
+            if (!slot->cubin.size && !cache_read(arena, slot->cubin_key, &slot->cubin)) {
+                *slot = (Slot){0};
+                builder->build->variants[i] = (CompiledVariant){0};
+                continue;
+            }
+            PUSH(arena, &builder->build->cubins, slot->cubin);
+        }
+        builder->build->variants[i].cubin = index_add(arena, &builder->cubin_keys, slot->cubin_key);
+    }
+}
+
+static size_t divide_up(size_t a, size_t b) {
+    return (a + b - 1) / b;
+}
+
+// Cuts the variants still missing into equal batches, the same number for each thread.
+static size_t add_batches(Arena *arena, Builder *builder, bool cccl) {
+    LIST(const Variant *) missing = {0};
+    FOR_EACH (variant, builder->plan->variants)
+        if (!builder->slots[position_of(builder, variant)].cubin_key &&
+            variant->example.benchmark->cccl == cccl)
+            PUSH(arena, &missing, variant);
+    if (!missing.count)
+        return 0;
+    size_t threads = usable_cpus(), most = divide_up(missing.count, SMALLEST_BATCH);
+    size_t batches = divide_up(missing.count, LARGEST_BATCH * threads) * threads;
+    batches = batches < most ? batches : most;
+    for (size_t i = 0; i < batches; i++) {
+        size_t first = missing.count * i / batches, end = missing.count * (i + 1) / batches;
+        PUSH(arena, &builder->batches, (Batch){missing.items + first, end - first});
+    }
+    return missing.count;
+}
+
+static Unit unit_of(Arena *arena, const Builder *builder, Batch batch) {
+    size_t first = position_of(builder, batch.variants[0]) + 1;
+    size_t last = position_of(builder, batch.variants[batch.count - 1]) + 1;
+    Unit unit = {.name = formatted(arena, "kernels-%zu-%zu", first, last),
+                 .text = generate_batch(arena, batch.variants, batch.count),
+                 .cccl = batch.variants[0]->example.benchmark->cccl};
+    Index names = {0};
+    for (size_t i = 0; i < batch.count; i++) {
+        const Benchmark *benchmark = batch.variants[i]->example.benchmark;
+        if (i > 0 && benchmark == batch.variants[i - 1]->example.benchmark)
+            continue;
+        Sources sources = kernel_sources(arena, benchmark);
+        FOR_EACH (file, sources.files)
+            if (index_add(arena, &names, file->name) == unit.files.count)
+                PUSH(arena, &unit.files, *file);
+    }
+    return unit;
+}
+
+static void warn_unaudited(Builder *builder, const Error *cause) {
+    pthread_mutex_lock(&builder->lock);
+    if (!builder->warned) {
+        progress_clear(&builder->progress);
+        message("cases are not audited: %s", cause->message);
+    }
+    builder->warned = true;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+// Disassembles a batch's cubin, and hands it to the batch's variants and to the cache.
+static bool share_out(Arena *arena, Builder *builder, Batch batch, Bytes cubin, Error *error) {
+    const Tool *disassembler = &builder->toolchain->disassembler;
+    Functions functions = {0};
+    bool failed = disassembler->path && !disassemble(arena, disassembler, cubin, &functions, error);
+    if (failed && builder->request.must_disassemble)
+        return false;
+    if (failed)
+        warn_unaudited(builder, error);
+
+    Slot slot = {.cubin_key = digest(arena, cubin)};
+    if (builder->request.cubins)
+        slot.cubin = (Bytes){arena_copy(arena, cubin.data, cubin.size + 1, 1), cubin.size};
+    cache_write(slot.cubin_key, cubin);
+    for (size_t i = 0; i < batch.count; i++) {
+        size_t position = position_of(builder, batch.variants[i]);
+        CompiledVariant *compiled = &builder->build->variants[position];
+        const Function *function = find_function(functions, batch.variants[i]->symbol);
+        if (disassembler->path && !failed && !function) {
+            compiled->failure = "it defines no KERNEL";
+            continue;
+        }
+        builder->slots[position] = slot;
+        if (function)
+            compiled->instructions = function->instructions;
+        if (!failed)
+            store_variant(builder->keys[position], slot.cubin_key, compiled->instructions);
+    }
+    return dump_functions(builder->request.dump, functions, error);
+}
+
+// A batch that does not compile is halved until the faulty variants stand alone.
+// NOLINTNEXTLINE(misc-no-recursion)
+static bool build_batch(Arena *arena, Builder *builder, Batch batch, Error *error) {
+    Arena scratch = {0};
+    Unit unit = unit_of(&scratch, builder, batch);
+    CompilerOutput output = {0};
+    bool ok = toolchain_compile(&scratch, builder->toolchain, &unit, &output, error);
+    bool halve = ok && output.complaint && batch.count > 1;
+    if (ok && !halve) {
+        ok = dump_unit(builder->request.dump, &unit, &output, error);
+        if (output.complaint)
+            builder->build->variants[position_of(builder, batch.variants[0])].failure =
+                copy_string(arena, summarize_complaint(&scratch, output.complaint));
+        else
+            ok = ok && share_out(arena, builder, batch, output.cubin, error);
+        progress_advance(&builder->progress, batch.count);
+    }
+    arena_free(&scratch);
+    if (!halve)
+        return ok;
+    size_t half = batch.count / 2;
+    return build_batch(arena, builder, (Batch){batch.variants, half}, error) &&
+           build_batch(arena, builder, (Batch){batch.variants + half, batch.count - half}, error);
+}
+
+static void batch_job(Arena *arena, size_t i, void *context) {
+    Builder *builder = context;
+    pthread_mutex_lock(&builder->lock);
+    bool stopped = builder->stopped;
+    pthread_mutex_unlock(&builder->lock);
+    Error error;
+    if (stopped || build_batch(arena, builder, builder->batches.items[i], &error))
+        return;
+    pthread_mutex_lock(&builder->lock);
+    builder->stopped = true;
+    *builder->error = error;
+    pthread_mutex_unlock(&builder->lock);
+}
+
+static bool build_missing(Arena *arena, Builder *builder) {
+    // CCCL's headers take seconds to parse, so its kernels are batched apart, and go first.
+    size_t count = add_batches(arena, builder, true);
+    count += add_batches(arena, builder, false);
+    if (!count)
+        return true;
+    if (!toolchain_start(arena, builder->toolchain, builder->error))
+        return false;
+    builder->progress = progress_start(formatted(arena, "compiling %zu kernels", count), count);
+    parallel_for(arena, builder->batches.count, batch_job, builder);
+    progress_clear(&builder->progress);
+    gather_cubins(arena, builder);
+    cache_trim(CACHE_LIMIT_BYTES);
+    return !builder->stopped;
+}
+
+bool build_variants(Arena *arena, Toolchain *toolchain, const Plan *plan, BuildRequest request,
+                    Build *build, Error *error) {
+    size_t count = plan->variants.count;
+    *build = (Build){.variants = NEW(arena, CompiledVariant, count)};
+    Builder builder = {.toolchain = toolchain,
+                       .plan = plan,
+                       .request = request,
+                       .build = build,
+                       .keys = variant_keys(arena, toolchain, plan),
+                       .slots = NEW(arena, Slot, count),
+                       .lock = PTHREAD_MUTEX_INITIALIZER,
+                       .error = error};
+    // The cache keeps no source and no PTX, so a dump compiles everything.
+    if (request.dump)
+        return make_folders(request.dump, error) && build_missing(arena, &builder);
+    parallel_for(arena, count, look_up, &builder);
+    gather_cubins(arena, &builder);
+    return build_missing(arena, &builder);
+}
