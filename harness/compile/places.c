@@ -69,6 +69,7 @@ static Strings packages(Arena *arena) {
     // A program in build/ or build/<configuration>/ shares the checkout's .deps.
     const char *folder = program_folder(arena), *parent = folder_of(arena, folder);
     add_matching(arena, &roots, folder, ".deps/nvidia/cu*");
+    add_matching(arena, &roots, parent, "lib/gpubench/deps/nvidia/cu*"); // from make install
     if (ends_with(folder, "/build"))
         add_matching(arena, &roots, parent, ".deps/nvidia/cu*");
     if (ends_with(parent, "/build"))
