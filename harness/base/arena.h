@@ -32,8 +32,8 @@ void arena_free(Arena *arena);
      (list)->items[(list)->count] = (__VA_ARGS__), (void)(list)->count++)
 
 // Declares `item` as a pointer to each element in turn.
-#define FOR_EACH(item, list)                                                                       \
-    for (__typeof__((list).items) item = (list).items; item && item < (list).items + (list).count; \
-         item++)
+#define FOR_EACH(item, list)                             \
+    for (__typeof__(*(list).items) *item = (list).items; \
+         item && item < (list).items + (list).count; item++)
 
 void *list_make_room(Arena *arena, void *items, size_t count, size_t *room, size_t size);
