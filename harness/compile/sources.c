@@ -37,38 +37,54 @@ static bool add_file(Arena *arena, Sources *sources, const char *name, bool repe
     return text != NULL;
 }
 
-static void follow_include(Arena *arena, Sources *sources, SourceFile from, const char *operand) {
-    if (*operand != '<' && *operand != '"')
-        return;
-    const char *name = copy_prefix(arena, operand + 1, strcspn(operand + 1, ">\"\n"));
-    if (*operand == '<') {
-        if (from.repeated)
-            add_once(arena, &sources->hoisted, name);
-        add_file(arena, sources, name, false);
-    } else if (!add_file(arena, sources,
-                         formatted(arena, "%s/%s", folder_of(arena, from.name), name),
-                         from.repeated)) {
-        add_file(arena, sources, name, from.repeated);
-    }
+// A quoted name is looked for beside the file that includes it, and then from the root.
+static const char *add_quoted(Arena *arena, Sources *sources, SourceFile from, const char *name) {
+    const char *folder = folder_of(arena, from.name), *rest = name;
+    for (; starts_with(rest, "../"); rest += strlen("../"))
+        folder = folder_of(arena, folder);
+    const char *beside = same(folder, ".") ? rest : formatted(arena, "%s/%s", folder, rest);
+    if (add_file(arena, sources, beside, from.repeated))
+        return beside;
+    add_file(arena, sources, name, from.repeated);
+    return name;
 }
 
-static void scan(Arena *arena, Sources *sources, SourceFile file) {
+// Returns the file's text with each quoted include spelled from the root, since NVRTC finds a
+// header in memory only by its whole name.
+static const char *scan(Arena *arena, Sources *sources, SourceFile file) {
+    Text text = text_new(arena);
+    const char *copied = file.text;
     for (const char *line = file.text; *line; line += *line == '\n') {
         const char *included = directive(line, "include"), *defined = directive(line, "define");
-        if (included)
-            follow_include(arena, sources, file, included);
+        if (included && (*included == '<' || *included == '"')) {
+            size_t length = strcspn(included + 1, ">\"\n");
+            const char *name = copy_prefix(arena, included + 1, length);
+            if (*included == '"') {
+                text_add_bytes(&text, copied, (size_t)(included + 1 - copied));
+                text_add(&text, add_quoted(arena, sources, file, name));
+                copied = included + 1 + length;
+            } else {
+                add_file(arena, sources, name, false);
+                if (file.repeated)
+                    add_once(arena, &sources->hoisted, name);
+            }
+        }
         if (defined && file.repeated)
             add_once(arena, &sources->macros,
                      copy_prefix(arena, defined, strcspn(defined, "( \t\r\n\\/")));
         line = strchrnul(line, '\n');
     }
+    text_add(&text, copied);
+    return text.chars;
 }
 
 Sources kernel_sources(Arena *arena, const Benchmark *benchmark) {
     Sources sources = {0};
     add_file(arena, &sources, kernel_file(arena, benchmark), true);
-    for (size_t i = 0; i < sources.files.count; i++)
-        scan(arena, &sources, sources.files.items[i]);
+    for (size_t i = 0; i < sources.files.count; i++) {
+        const char *text = scan(arena, &sources, sources.files.items[i]); // may move the items
+        sources.files.items[i].text = text;
+    }
     return sources;
 }
 

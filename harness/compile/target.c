@@ -13,6 +13,11 @@ bool target_parse(const char *name, Target *target, Error *error) {
         return fail(error, EXIT_BAD_INPUT,
                     "'%s' is not a target; write it like sm_80, sm_90a or sm_120", name);
     target->arch = (int)strtol(target->name + strlen("sm_"), NULL, 10);
+    if ((ends_with(target->name, "a") && target->arch < 90) ||
+        (ends_with(target->name, "f") && target->arch < 100))
+        return fail(error, EXIT_BAD_INPUT,
+                    "'%s' is not a target: the suffix a begins with sm_90a, and f with sm_100f",
+                    name);
     return target->arch >= OLDEST_ARCH ||
            fail(error, EXIT_UNAVAILABLE, "%s is too old: gpubench needs sm_%d (Ampere) or later",
                 name, OLDEST_ARCH);
