@@ -15,3 +15,6 @@ typedef struct {
 
 // Safe to call from several threads, each with its own arena.
 Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions);
+
+// For code that has no descriptor: all that lies between its clock reads, or else its whole body.
+ReportCode audit_function(Arena *arena, int arch, Instructions instructions);

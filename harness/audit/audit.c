@@ -1,0 +1,229 @@
+#include "audit/audit.h"
+
+#include "audit/descriptor.h"
+#include "audit/listing.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <string.h>
+
+enum { OPCODES_IN_REASON = 12 };
+
+// The timed code of one variant, and what has been made of it so far.
+typedef struct {
+    Arena *arena;
+    const TimedCode *timed;
+    const Listing *listing;
+    unsigned unroll;
+    bool *named; // by line: an expectation asks for it
+    Strings faults, notes;
+    bool no_ratio;
+} Review;
+
+static const Instruction *instruction_of(const Review *review, const Line *line) {
+    return &review->listing->code.items[line->at];
+}
+
+// How often a line counts in a trip: once for each call of its routine. The copy that ptxas keeps
+// for a warp that has split is no part of an exact count.
+static unsigned weight(const Review *review, const Line *line, bool converged_only) {
+    const Section *section = &review->timed->sections.items[line->section];
+    if (!converged_only)
+        return section->entries;
+    return review->timed->converged[line->at] ? section->converged_entries : 0;
+}
+
+static bool glob_matches(const char *pattern, const char *string) {
+    return fnmatch(pattern, string, FNM_EXTMATCH | FNM_NOESCAPE) == 0;
+}
+
+static Positions matching_lines(const Review *review, const char *pattern) {
+    const Listing *listing = review->listing;
+    const char *space = strchr(pattern, ' ');
+    const char *of_opcode =
+        space ? copy_prefix(review->arena, pattern, (size_t)(space - pattern)) : pattern;
+    bool *matches = NEW(review->arena, bool, listing->opcodes.keys.count);
+    for (size_t i = 0; i < listing->opcodes.keys.count; i++)
+        matches[i] = glob_matches(of_opcode, listing->opcodes.keys.items[i]);
+    Positions found = {0};
+    for (size_t i = 0; i < listing->lines.count; i++) {
+        const Line *line = &listing->lines.items[i];
+        if (matches[line->opcode] &&
+            (!space || glob_matches(space + 1, instruction_of(review, line)->operands)))
+            PUSH(review->arena, &found, i);
+    }
+    return found;
+}
+
+#define FAULT(review, ...) \
+    PUSH((review)->arena, &(review)->faults, formatted((review)->arena, __VA_ARGS__))
+
+static void check_count(Review *review, const Expectation *expected, Positions found) {
+    bool exact = expected->kind == EXPECT_EXACTLY;
+    double wanted = expected->kind == EXPECT_SOMEWHERE ? 1 : expected->count * review->unroll;
+    if (expected->kind == EXPECT_ALLOWED)
+        wanted = 0;
+    unsigned count = 0;
+    FOR_EACH (i, found) {
+        count += weight(review, &review->listing->lines.items[*i], exact && wanted > 0);
+        review->named[*i] = true;
+    }
+    // A count per step may be a fraction, such as a third.
+    if (exact ? fabs(count - wanted) > 1e-6 : count < wanted - 1e-6)
+        FAULT(review, "expected %s%g %s, found %u", exact ? "" : "at least ", wanted,
+              expected->pattern, count);
+}
+
+static void check_policy(Review *review, const Expectation *expected, Positions found) {
+    bool wanted = expected->kind == EXPECT_POLICY;
+    if (wanted && found.count == 0)
+        FAULT(review, "expected a cache policy on %s, found no such instruction",
+              expected->pattern);
+    FOR_EACH (i, found) {
+        const Line *line = &review->listing->lines.items[*i];
+        const char *source = line->descriptor ? line->descriptor : DEFAULT_DESCRIPTOR;
+        if (wanted ? is_policy(source) : same(source, DEFAULT_DESCRIPTOR))
+            continue;
+        FAULT(review, "expected %s cache policy on %s, found its descriptor to be: %s",
+              wanted ? "a" : "no", instruction_of(review, line)->opcode, source);
+        return;
+    }
+}
+
+static void check_expectation(Review *review, const Expectation *expected) {
+    Positions found = matching_lines(review, expected->pattern);
+    switch (expected->kind) {
+    case EXPECT_EXACTLY:
+    case EXPECT_AT_LEAST:
+    case EXPECT_SOMEWHERE:
+    case EXPECT_ALLOWED:
+        check_count(review, expected, found);
+        break;
+    case EXPECT_POLICY:
+    case EXPECT_NO_POLICY:
+        check_policy(review, expected, found);
+        break;
+    case EXPECT_NOTE:
+    case EXPECT_NO_RATIO:
+        if (found.count > 0 && !contains_string(review->notes, expected->note))
+            PUSH(review->arena, &review->notes, expected->note);
+        review->no_ratio |= found.count > 0 && expected->kind == EXPECT_NO_RATIO;
+        break;
+    }
+}
+
+// The first line that matches and that no expectation asks for, or null.
+static const Line *unasked(const Review *review, const char *pattern) {
+    Positions found = matching_lines(review, pattern);
+    FOR_EACH (i, found)
+        if (!review->named[*i])
+            return &review->listing->lines.items[*i];
+    return NULL;
+}
+
+static bool has_atomic(const Review *review, size_t section) {
+    FOR_EACH (line, review->listing->lines) {
+        const char *opcode = instruction_of(review, line)->opcode;
+        if (line->section == section && opcode_in(opcode, "ATOM ATOMG ATOMS RED REDG") &&
+            !has_modifier(opcode, ".ARRIVE"))
+            return true;
+    }
+    return false;
+}
+
+// To merge a warp's atomics, ptxas first asks which lanes are active: a vote on the true predicate.
+static void check_rewrites(Review *review) {
+    const Line *spill = unasked(review, "[LS][DT]L*");
+    if (spill)
+        FAULT(review, "the loop spills to local memory (%s)",
+              instruction_of(review, spill)->opcode);
+    const Line *merged = unasked(review, "ATOMS.POPC*");
+    const Line *vote = unasked(review, "VOTE*.ANY *,PT");
+    if (!merged && vote && has_atomic(review, vote->section))
+        merged = vote;
+    if (merged)
+        FAULT(review, "the compiler aggregated a warp's atomics into one (%s)",
+              instruction_of(review, merged)->opcode);
+}
+
+static double glue_per_step(const Review *review) {
+    double glue = 0;
+    for (size_t i = 0; i < review->listing->lines.count; i++)
+        if (!review->named[i])
+            glue += weight(review, &review->listing->lines.items[i], true);
+    return glue / review->unroll;
+}
+
+static const char *failure_reason(Arena *arena, const Review *review, const ReportCode *code) {
+    Text text = text_new(arena);
+    text_printf(&text, "%s; a trip of %u steps holds", join(review->arena, review->faults, "; "),
+                review->unroll);
+    // Arithmetic is the least likely to explain a failure, so it goes last.
+    size_t listed = 0;
+    for (int arithmetic = 0; arithmetic < 2; arithmetic++)
+        FOR_EACH (entry, code->opcodes)
+            if (glob_matches("?(U)@(I[AMS]|LOP|SHF.|SEL|MOV|LEA|PRMT|PLOP|VI|HFMA)*",
+                             entry->opcode) == arithmetic &&
+                listed++ < OPCODES_IN_REASON)
+                text_printf(&text, "%s %u %s", listed > 1 ? "," : "", entry->count, entry->opcode);
+    if (listed > OPCODES_IN_REASON)
+        text_printf(&text, " and %zu other opcodes", listed - OPCODES_IN_REASON);
+    return text.chars;
+}
+
+static Audit review_code(Arena *arena, const Variant *variant, int arch, const Flow *flow,
+                         const TimedCode *timed) {
+    Listing listing = listing_new(flow, timed, arch);
+    Review review = {flow->arena, timed, &listing, variant->unroll,
+                     NEW(flow->arena, bool, listing.lines.count)};
+    Expectations expectations = {flow->arena, arch};
+    if (variant->example.benchmark->expect)
+        variant->example.benchmark->expect(&variant->example, &expectations);
+    FOR_EACH (expected, expectations.list)
+        check_expectation(&review, expected);
+    check_rewrites(&review);
+
+    Audit audit = {
+        .status = review.faults.count ? AUDIT_FAILED : AUDIT_PASSED,
+        .note = review.notes.count ? join(arena, review.notes, "; ") : NULL,
+        .no_ratio = review.no_ratio,
+        .glue = glue_per_step(&review),
+        .code = listing_code(arena, &listing),
+    };
+    if (audit.status == AUDIT_FAILED)
+        audit.reason = failure_reason(arena, &review, &audit.code);
+    return audit;
+}
+
+Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions) {
+    if (instructions.count == 0)
+        return (Audit){.status = AUDIT_UNAVAILABLE};
+    Arena scratch = {0};
+    Flow flow = flow_new(&scratch, instructions);
+    TimedCode timed = timed_loops(&flow);
+    bool has_loop = timed.sections.count > 0;
+    if (!has_loop)
+        timed = whole_body(&flow);
+    Audit audit = review_code(arena, variant, arch, &flow, &timed);
+    if (!has_loop && variant->example.benchmark->method != METHOD_HOST) {
+        audit.status = AUDIT_FAILED;
+        audit.reason = "expected a loop between two clock64 reads, found none: the compiler "
+                       "deleted or unrolled it, or the kernel never stores its times";
+    }
+    arena_free(&scratch);
+    return audit;
+}
+
+ReportCode audit_function(Arena *arena, int arch, Instructions instructions) {
+    if (instructions.count == 0)
+        return (ReportCode){0};
+    Arena scratch = {0};
+    Flow flow = flow_new(&scratch, instructions);
+    TimedCode timed = timed_window(&flow);
+    if (timed.sections.count == 0)
+        timed = whole_body(&flow);
+    Listing listing = listing_new(&flow, &timed, arch);
+    ReportCode code = listing_code(arena, &listing);
+    arena_free(&scratch);
+    return code;
+}
