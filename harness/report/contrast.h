@@ -1,11 +1,8 @@
 // Contrasts: what a case costs beside the one that differs only in having an axis's baseline.
 #pragma once
 
+#include "report/values.h"
 #include "report/view.h"
-
-// Below these a ratio is mostly noise, so a contrast gives a difference.
-#define SMALLEST_CYCLES 0.1
-#define SMALLEST_NS 0.05
 
 typedef enum {
     CONTRAST_RATIO,

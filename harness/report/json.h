@@ -4,7 +4,9 @@
 #include "base/file.h"
 #include "report/report.h"
 
-// `name` stands for the source in errors.
+// `name` stands for the source in errors. The path "-" is standard input. In what these give, an ok
+// case of a measured report has a timing with at least one pass, any other status has a reason,
+// ids are distinct, and code and opcodes are sorted.
 bool report_parse(Arena *arena, const char *name, Bytes json, Report *report, Error *error);
 bool report_load(Arena *arena, const char *path, Report *report, Error *error);
 

@@ -64,7 +64,8 @@ typedef struct {
     const char *name;
     const char *baseline; // the value that a contrast divides by
     bool contrast;
-    bool implicit; // ids leave this axis out at its baseline
+    bool implicit;  // ids leave this axis out at its baseline
+    Strings values; // as declared, which orders the words among them
 } ReportAxis;
 
 // A foreign report may have none of these; its ids still name each case's benchmark and axes.

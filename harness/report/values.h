@@ -3,6 +3,10 @@
 
 #include "report/report.h"
 
+// Below these a ratio is mostly noise, so a contrast gives a difference.
+#define SMALLEST_CYCLES 0.1
+#define SMALLEST_NS 0.05
+
 // Indexed by the enums of report.h; each ends with null.
 extern const char *const mode_names[], *const status_names[], *const audit_names[];
 

@@ -9,8 +9,8 @@ enum { VIEW_MAX_AXES = 16 };
 
 typedef struct {
     const char *name;
-    // Those that occur: a baseline that is a word, then numbers by size, then the other words in
-    // the report's order. "-" stands where an id lacks the axis.
+    // Those that occur: a baseline that is a word, then numbers by size, then the other words as
+    // declared. "-" stands where an id lacks the axis.
     Strings values;
     const char *baseline; // as declared, else the first value; it may not occur
     bool contrast;
@@ -26,12 +26,12 @@ typedef struct {
     const char *name, *suite;
     const ReportBenchmark *info; // never null; its strings may be
     LIST(ViewAxis) axes;
-    LIST(ViewCase) cases; // in the report's order; no two have the same values
+    LIST(ViewCase) cases; // sorted by their values; no two have the same values
 } ViewBenchmark;
 
 typedef struct {
     const Report *report;
-    LIST(ViewBenchmark) benchmarks; // in the order of their first cases
+    LIST(ViewBenchmark) benchmarks; // those described, in that order; then the others by name
     Index ids;                      // numbers the report's cases
     Index hashes;                   // numbers the report's code
 } ReportView;
@@ -48,6 +48,9 @@ typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
 AxisSet varying_axes(const ViewBenchmark *benchmark);
+
+// Orders two cases of one benchmark by their values on `axes`, as strcmp does.
+int compare_on_axes(const ViewCase *a, const ViewCase *b, AxisSet axes);
 
 // The case's values on `axes`, as "space=shared threads=32". Empty for no axes.
 char *view_label(Arena *arena, const ViewBenchmark *benchmark, const ViewCase *c, AxisSet axes);

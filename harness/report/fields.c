@@ -1,0 +1,149 @@
+#include "report/fields.h"
+
+#include "report/values.h"
+
+#define FIELD(type, member, ...) \
+    { #member, offsetof(type, member), sizeof(((type *)0)->member), __VA_ARGS__ }
+#define LAYOUT(type, ...)               \
+    {                                   \
+        sizeof(type), (const Field[]) { \
+            __VA_ARGS__ {               \
+                0                       \
+            }                           \
+        }                               \
+    }
+
+// clang-format off
+// NOLINTBEGIN(bugprone-sizeof-expression)
+static const Layout timing_layout = LAYOUT(Timing,
+    FIELD(Timing, median, FIELD_REAL, FIELD_REQUIRED),
+    FIELD(Timing, passes, FIELD_NUMBERS, FIELD_CORE),
+    FIELD(Timing, tail, FIELD_REAL),
+);
+
+static const Layout map_layout = LAYOUT(CostMap,
+    FIELD(CostMap, row_label, FIELD_STRING),
+    FIELD(CostMap, column_label, FIELD_STRING),
+    {"cells", 0, sizeof(CostMap), FIELD_CELLS, FIELD_CHECKED | FIELD_NEEDED},
+);
+
+static const Layout case_layout = LAYOUT(ReportCase,
+    FIELD(ReportCase, id, FIELD_STRING, FIELD_REQUIRED),
+    FIELD(ReportCase, status, FIELD_ENUM, FIELD_REQUIRED, .names = status_names),
+    FIELD(ReportCase, reason, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportCase, audit, FIELD_ENUM, FIELD_CORE, .names = audit_names),
+    FIELD(ReportCase, code, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportCase, note, FIELD_STRING),
+    FIELD(ReportCase, no_ratio, FIELD_BOOL),
+    FIELD(ReportCase, unroll, FIELD_COUNT),
+    FIELD(ReportCase, glue, FIELD_REAL),
+    FIELD(ReportCase, cycles, FIELD_TIMING, FIELD_CHECKED, &timing_layout),
+    FIELD(ReportCase, ns, FIELD_TIMING, FIELD_CHECKED, &timing_layout),
+    FIELD(ReportCase, samples, FIELD_COUNT),
+    FIELD(ReportCase, disturbed_samples, FIELD_COUNT),
+    FIELD(ReportCase, unstable, FIELD_STRING),
+    FIELD(ReportCase, work, FIELD_REAL),
+    FIELD(ReportCase, work_unit, FIELD_STRING),
+    FIELD(ReportCase, map, FIELD_OBJECT, 0, &map_layout),
+);
+
+static const Layout code_layout = LAYOUT(ReportCode,
+    FIELD(ReportCode, opcodes, FIELD_OPCODES, FIELD_CORE),
+    FIELD(ReportCode, descriptors, FIELD_STRINGS),
+    FIELD(ReportCode, sass, FIELD_STRINGS, FIELD_CORE),
+);
+
+static const Layout axis_layout = LAYOUT(ReportAxis,
+    FIELD(ReportAxis, name, FIELD_STRING, FIELD_REQUIRED),
+    FIELD(ReportAxis, values, FIELD_STRINGS),
+    FIELD(ReportAxis, baseline, FIELD_STRING),
+    FIELD(ReportAxis, contrast, FIELD_BOOL),
+    FIELD(ReportAxis, implicit, FIELD_BOOL),
+);
+
+static const Layout benchmark_layout = LAYOUT(ReportBenchmark,
+    FIELD(ReportBenchmark, name, FIELD_STRING, FIELD_REQUIRED),
+    FIELD(ReportBenchmark, question, FIELD_STRING),
+    FIELD(ReportBenchmark, operation, FIELD_STRING),
+    FIELD(ReportBenchmark, method, FIELD_STRING),
+    FIELD(ReportBenchmark, revision, FIELD_COUNT, FIELD_ALWAYS),
+    FIELD(ReportBenchmark, axes, FIELD_LIST, 0, &axis_layout),
+);
+
+static const Layout rung_layout = LAYOUT(LadderRung,
+    FIELD(LadderRung, label, FIELD_STRING, FIELD_REQUIRED),
+    FIELD(LadderRung, id, FIELD_STRING, FIELD_REQUIRED),
+);
+
+static const Layout device_layout = LAYOUT(ReportDevice,
+    FIELD(ReportDevice, name, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportDevice, arch, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportDevice, uuid, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportDevice, driver, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportDevice, sm_count, FIELD_COUNT),
+    FIELD(ReportDevice, l2_bytes, FIELD_REAL),
+    FIELD(ReportDevice, mig, FIELD_STRING),
+    FIELD(ReportDevice, mps, FIELD_BOOL),
+    FIELD(ReportDevice, clock_mhz, FIELD_REAL),
+    FIELD(ReportDevice, timer_tick_ns, FIELD_REAL),
+    FIELD(ReportDevice, throttling, FIELD_STRINGS),
+    FIELD(ReportDevice, other_tenants, FIELD_BOOL),
+);
+
+static const Layout toolchain_layout = LAYOUT(ReportToolchain,
+    FIELD(ReportToolchain, name, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportToolchain, version, FIELD_STRING, FIELD_CORE),
+    FIELD(ReportToolchain, disassembler, FIELD_STRING),
+    FIELD(ReportToolchain, cccl, FIELD_STRING),
+);
+
+static const Layout host_layout = LAYOUT(ReportHost,
+    FIELD(ReportHost, cpu, FIELD_STRING),
+    FIELD(ReportHost, cpus, FIELD_COUNT),
+    FIELD(ReportHost, numa_nodes, FIELD_COUNT),
+    FIELD(ReportHost, pinning, FIELD_STRING),
+);
+
+const Layout report_layout = LAYOUT(Report,
+    FIELD(Report, mode, FIELD_ENUM, FIELD_REQUIRED, .names = mode_names),
+    FIELD(Report, complete, FIELD_BOOL, FIELD_REQUIRED),
+    FIELD(Report, started, FIELD_STRING, FIELD_CORE),
+    FIELD(Report, seconds, FIELD_REAL),
+    FIELD(Report, tool_version, FIELD_STRING),
+    FIELD(Report, command, FIELD_STRING),
+    FIELD(Report, device, FIELD_OBJECT, FIELD_CORE, &device_layout),
+    FIELD(Report, toolchain, FIELD_OBJECT, FIELD_CORE, &toolchain_layout),
+    FIELD(Report, host, FIELD_OBJECT, 0, &host_layout),
+    FIELD(Report, benchmarks, FIELD_LIST, 0, &benchmark_layout),
+    FIELD(Report, ladder, FIELD_LIST, 0, &rung_layout),
+    FIELD(Report, cases, FIELD_LIST, FIELD_REQUIRED, &case_layout),
+    FIELD(Report, code, FIELD_KEYED, FIELD_CORE, &code_layout),
+);
+// NOLINTEND(bugprone-sizeof-expression)
+// clang-format on
+
+size_t item_size(const Field *field) {
+    if (field->kind == FIELD_STRINGS)
+        return sizeof(const char *);
+    if (field->kind == FIELD_NUMBERS)
+        return sizeof(double);
+    return field->kind == FIELD_OPCODES ? sizeof(OpcodeCount) : field->layout->size;
+}
+
+bool is_keyed(const Field *field) {
+    return field->kind == FIELD_KEYED || field->kind == FIELD_OPCODES;
+}
+
+ReportCase settled_case(ReportMode mode, ReportCase c) {
+    if (c.status == STATUS_OK && c.audit == AUDIT_FAILED) {
+        c.status = STATUS_FAILED;
+        c.reason = c.reason ? c.reason : "failed its audit";
+    }
+    if (c.status != STATUS_OK && !c.reason)
+        c.reason = "no reason given";
+    if (c.status != STATUS_OK || mode == MODE_INSPECT) {
+        c.cycles = c.ns = (Timing){0};
+        c.map = (CostMap){0};
+    }
+    return c;
+}

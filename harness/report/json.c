@@ -1,0 +1,173 @@
+// A report's file: its limits, its version, and the rules that span fields.
+#include "report/json.h"
+
+#include "base/index.h"
+#include "report/escape.h"
+#include "report/fields.h"
+#include "report/json_tree.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_BYTES = 512 << 20, MAX_VALUES = 20000000 };
+
+// What a pass over the text shows before any tree is built, as a tree takes 100 bytes a value.
+typedef struct {
+    size_t values;
+    bool unclosed; // it ends inside a string, an array or an object
+} Outline;
+
+static Outline outline_of(Bytes json) {
+    size_t values = 1;
+    long depth = 0;
+    bool in_string = false;
+    char previous = '\0';
+    for (size_t i = 0; i < json.size && values <= MAX_VALUES + 1; i++) {
+        char byte = json.data[i];
+        if (in_string) {
+            i += byte == '\\';
+            in_string = byte != '"';
+        } else if (byte > ' ') {
+            bool opens = byte == '[' || byte == '{', closes = byte == ']' || byte == '}';
+            values += opens || byte == ',';
+            values -= closes && (previous == '[' || previous == '{');
+            depth += opens - closes;
+            in_string = byte == '"';
+            previous = byte;
+        }
+    }
+    return (Outline){values, in_string || depth > 0};
+}
+
+static size_t skip_space(Bytes json, size_t at) {
+    while (at < json.size && json.data[at] && strchr(" \t\r\n", json.data[at]))
+        at++;
+    return at;
+}
+
+static size_t line_at(Bytes json, size_t offset) {
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++)
+        line += json.data[i] == '\n';
+    return line;
+}
+
+static bool parse_tree(const char *name, Bytes json, cJSON **root, Error *error) {
+    if (json.size > MAX_BYTES)
+        return fail(error, EXIT_BAD_INPUT, "%s is larger than the limit of 512 MB", name);
+    size_t start = skip_space(json, starts_with(json.data, "\xef\xbb\xbf") ? 3 : 0);
+    if (start == json.size)
+        return fail(error, EXIT_BAD_INPUT, "%s is empty", name);
+    if (json.data[start] != '{')
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s is not a gpubench report, which is a JSON object in UTF-8", name);
+    Outline outline = outline_of(json);
+    if (outline.values > MAX_VALUES)
+        return fail(error, EXIT_BAD_INPUT, "%s has more than the limit of 20 million values", name);
+    const char *end = json.data;
+    *root = cJSON_ParseWithLengthOpts(json.data + start, json.size - start, &end, false);
+    size_t stop = skip_space(json, (size_t)(end - json.data));
+    if (*root && stop == json.size)
+        return true;
+    const char *cause = *root              ? "has more text after the report, on"
+                        : outline.unclosed ? "is truncated or damaged: its JSON breaks off on"
+                                           : "is not valid JSON: see";
+    return fail(error, EXIT_BAD_INPUT, "%s %s line %zu", name, cause, line_at(json, stop));
+}
+
+static bool check_version(const char *name, const cJSON *root, Error *error) {
+    const cJSON *field = cJSON_GetObjectItemCaseSensitive(root, "schema_version");
+    double version = cJSON_GetNumberValue(field);
+    if (!field)
+        return fail(error, EXIT_BAD_INPUT, "%s is not a gpubench report: it has no schema_version",
+                    name);
+    if (version > REPORT_SCHEMA_VERSION)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s has schema_version %g, newer than the %d that this gpubench reads; "
+                    "upgrade gpubench",
+                    name, version, REPORT_SCHEMA_VERSION);
+    return version >= 1 ||
+           fail(error, EXIT_BAD_INPUT, "%s: schema_version must be a number from 1 up", name);
+}
+
+static bool settle_cases(const char *name, Report *report, Error *error) {
+    Arena scratch = {0};
+    Index ids = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < report->cases.count; i++) {
+        ReportCase *c = &report->cases.items[i];
+        *c = settled_case(report->mode, *c);
+        if (!*c->id)
+            ok = fail(error, EXIT_BAD_INPUT, "%s: cases[%zu].id is empty", name, i);
+        else if (index_add(&scratch, &ids, c->id) != i)
+            ok = fail(error, EXIT_BAD_INPUT, "%s: two cases have the id %s", name,
+                      escape_terminal(&scratch, c->id));
+        else if (report->mode == MODE_MEASURE && c->status == STATUS_OK && !c->cycles.present &&
+                 !c->ns.present)
+            ok = fail(error, EXIT_BAD_INPUT, "%s: cases[%zu] is ok but has neither cycles nor ns",
+                      name, i);
+    }
+    arena_free(&scratch);
+    return ok;
+}
+
+bool report_parse(Arena *arena, const char *name, Bytes json, Report *report, Error *error) {
+    cJSON *root = NULL;
+    const char *problem;
+    bool ok = parse_tree(name, json, &root, error) && check_version(name, root, error) &&
+              (report_from_tree(arena, root, report, &problem) ||
+               fail(error, EXIT_BAD_INPUT, "%s: %s", name, escape_terminal(arena, problem)));
+    cJSON_Delete(root);
+    return ok && settle_cases(name, report, error);
+}
+
+bool report_load(Arena *arena, const char *path, Report *report, Error *error) {
+    bool piped = same(path, "-");
+    Arena scratch = {0};
+    Bytes json;
+    bool ok = file_read(&scratch, piped ? "/dev/stdin" : path, MAX_BYTES, &json, error) &&
+              report_parse(arena, piped ? "standard input" : path, json, report, error);
+    arena_free(&scratch);
+    return ok;
+}
+
+static bool is_readable(const Timing *timing) {
+    bool readable = fabs(timing->median) <= LARGEST_NUMBER;
+    FOR_EACH (pass, timing->passes)
+        readable &= fabs(*pass) <= LARGEST_NUMBER;
+    return readable || !timing->present;
+}
+
+// One case without a usable number must not cost the whole file.
+static ReportCase writable_case(ReportMode mode, ReportCase c) {
+    bool timed = (c.cycles.present || c.ns.present) && is_readable(&c.cycles) && is_readable(&c.ns);
+    if (mode == MODE_MEASURE && c.status == STATUS_OK && !timed) {
+        c.status = STATUS_FAILED;
+        c.reason = "gave no finite timing";
+    }
+    return settled_case(mode, c);
+}
+
+static Bytes report_text(Arena *arena, Report report) {
+    report.cases.items =
+        arena_copy(arena, report.cases.items, report.cases.count, sizeof(ReportCase));
+    FOR_EACH (c, report.cases)
+        *c = writable_case(report.mode, *c);
+    return json_text(arena, report_to_tree(arena, &report));
+}
+
+bool report_save(const Report *report, const char *path, Error *error) {
+    Arena scratch = {0};
+    Bytes json = report_text(&scratch, *report);
+    const char *name = formatted(&scratch, "cannot write %s: the report", path);
+    bool ok = report_parse(&scratch, name, json, &(Report){0}, error);
+    if (ok && same(path, "-"))
+        ok = (fwrite(json.data, 1, json.size, stdout) == json.size && fflush(stdout) == 0) ||
+             fail(error, EXIT_BAD_INPUT, "cannot write standard output: %s", strerror(errno));
+    else if (ok)
+        ok = file_write(path, json.data, json.size, true, error);
+    arena_free(&scratch);
+    return ok;
+}

@@ -1,0 +1,49 @@
+#include "report/paths.h"
+
+#include "base/file.h"
+#include "base/index.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+// Whether this is the first sight of what `path` leads to, which also ends a loop of links.
+static bool is_new(Arena *arena, Index *seen, const char *path) {
+    char resolved[PATH_MAX];
+    size_t known = seen->keys.count;
+    return index_add(arena, seen, copy_string(arena, realpath(path, resolved) ? resolved : path)) ==
+           known;
+}
+
+static void find_reports(Arena *arena, const char *folder, Index *folders, Strings *found) {
+    if (!is_new(arena, folders, folder))
+        return;
+    Strings entries = files_matching(arena, folder, "*");
+    FOR_EACH (entry, entries)
+        if (is_folder(*entry))
+            find_reports(arena, *entry, folders, found);
+        else if (ends_with(*entry, ".json"))
+            PUSH(arena, found, *entry);
+}
+
+bool report_paths(Arena *arena, Strings operands, Strings *paths, Error *error) {
+    *paths = (Strings){0};
+    Index files = {0};
+    FOR_EACH (operand, operands) {
+        Strings found = {0};
+        size_t length = strlen(*operand);
+        if (is_folder(*operand))
+            find_reports(
+                arena,
+                copy_prefix(arena, *operand, length - (length > 1 && ends_with(*operand, "/"))),
+                &(Index){0}, &found);
+        else
+            PUSH(arena, &found, *operand);
+        if (!found.count)
+            return fail(error, EXIT_BAD_INPUT, "the folder %s holds no report (*.json)", *operand);
+        FOR_EACH (path, found)
+            if (is_new(arena, &files, *path))
+                PUSH(arena, paths, *path);
+    }
+    return true;
+}

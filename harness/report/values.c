@@ -1,0 +1,93 @@
+#include "report/values.h"
+
+#include <math.h>
+#include <string.h>
+
+const char *const mode_names[] = {"measure", "inspect", NULL};
+const char *const status_names[] = {"ok", "skipped", "failed", "timeout", NULL};
+const char *const audit_names[] = {"unavailable", "passed", "failed", NULL};
+
+Cost preferred_cost(const ReportCase *c, bool in_ns) {
+    if (c->ns.present && (in_ns || !c->cycles.present))
+        return (Cost){&c->ns, "ns"};
+    return (Cost){c->cycles.present ? &c->cycles : NULL, "cycles"};
+}
+
+Cost primary_cost(const ReportCase *c) {
+    return preferred_cost(c, false);
+}
+
+double fastest_pass(const Timing *timing) {
+    double fastest = timing->median;
+    FOR_EACH (pass, timing->passes)
+        fastest = fmin(fastest, *pass);
+    return fastest;
+}
+
+double slowest_pass(const Timing *timing) {
+    double slowest = timing->median;
+    FOR_EACH (pass, timing->passes)
+        slowest = fmax(slowest, *pass);
+    return slowest;
+}
+
+double case_rate(const ReportCase *c) {
+    bool meaningful = c->work_unit && c->work > 0 && c->ns.present && c->ns.median >= SMALLEST_NS;
+    return meaningful ? c->work / c->ns.median * 1e9 : 0;
+}
+
+char *format_number(Arena *arena, double value) {
+    double size = fabs(value);
+    if (size >= 1e12)
+        return formatted(arena, "%.3g", value);
+    return formatted(arena, "%.*f", size < 9.995 ? 2 : size < 99.95, size < 0.005 ? 0 : value);
+}
+
+char *format_rate(Arena *arena, double per_second, const char *unit) {
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    size_t prefix = 0;
+    for (; per_second >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        per_second /= 1000;
+    return formatted(arena, "%s %s%s/s", format_number(arena, per_second), prefixes[prefix], unit);
+}
+
+char *format_count(Arena *arena, size_t count, const char *noun) {
+    return formatted(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+char *report_title(Arena *arena, const Report *report) {
+    const ReportDevice *device = &report->device;
+    Strings details = {0};
+    if (device->name && device->arch)
+        PUSH(arena, &details, device->arch);
+    if (device->sm_count)
+        PUSH(arena, &details, format_count(arena, device->sm_count, "SM"));
+    if (device->mig)
+        PUSH(arena, &details, formatted(arena, "MIG %s", device->mig));
+    if (device->mps)
+        PUSH(arena, &details, "MPS");
+    Text title = text_new(arena);
+    text_add(&title, device->name ? device->name : device->arch ? device->arch : "Unknown GPU");
+    if (details.count)
+        text_printf(&title, " (%s)", join(arena, details, ", "));
+    if (device->driver)
+        text_printf(&title, ", driver %s", device->driver);
+    if (report->toolchain.name)
+        text_printf(&title, ", %s", report->toolchain.name);
+    if (report->toolchain.name && report->toolchain.version)
+        text_printf(&title, " %s", report->toolchain.version);
+    return title.chars;
+}
+
+bool is_telling_opcode(const char *opcode) {
+    // Loads of constants (LDC, LDCU) fetch arguments, so they count as arithmetic.
+    static const char *const prefixes[] = {
+        "ACQBULK", "ARRIVES", "ATOM",  "BAR",    "CCTL",     "CGAERRBAR", "DEPBAR",
+        "ELECT",   "ERRBAR",  "FENCE", "LD",     "MATCH",    "MEMBAR",    "NANOSLEEP",
+        "PREEXIT", "QSPC",    "RED",   "CREDUX", "SHFL",     "ST",        "SYNCS",
+        "UBLK",    "UCGABAR", "UTMA",  "VOTE",   "WARPSYNC", "UCCTL",     "B2R"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (starts_with(opcode, prefixes[i]))
+            return !starts_with(opcode, "LDC");
+    return false;
+}
