@@ -23,11 +23,13 @@ typedef struct {
     const char *note;
 } Contrast;
 
+typedef LIST(Contrast) Contrasts;
+
 // Every contrast of one value with its axis's baseline.
 typedef struct {
     size_t axis;
     const char *value, *baseline;
-    LIST(Contrast) pairs; // never empty; both cases of each are ok
+    Contrasts pairs; // never empty; both cases of each are ok
 } ContrastGroup;
 
 typedef LIST(ContrastGroup) ContrastGroups;

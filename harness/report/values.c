@@ -82,10 +82,10 @@ char *report_title(Arena *arena, const Report *report) {
 bool is_telling_opcode(const char *opcode) {
     // Loads of constants (LDC, LDCU) fetch arguments, so they count as arithmetic.
     static const char *const prefixes[] = {
-        "ACQBULK", "ARRIVES", "ATOM",  "BAR",    "CCTL",     "CGAERRBAR", "DEPBAR",
-        "ELECT",   "ERRBAR",  "FENCE", "LD",     "MATCH",    "MEMBAR",    "NANOSLEEP",
-        "PREEXIT", "QSPC",    "RED",   "CREDUX", "SHFL",     "ST",        "SYNCS",
-        "UBLK",    "UCGABAR", "UTMA",  "VOTE",   "WARPSYNC", "UCCTL",     "B2R"};
+        "ACQBULK", "ARRIVES",  "ATOM",  "BAR",   "CCTL",   "CGAERRBAR", "DEPBAR",  "ELECT",
+        "ERRBAR",  "FENCE",    "LD",    "MATCH", "MEMBAR", "NANOSLEEP", "PREEXIT", "QSPC",
+        "RED",     "CREDUX",   "SHFL",  "ST",    "SYNCS",  "UBLK",      "UCGABAR", "UTMA",
+        "VOTE",    "WARPSYNC", "UCCTL", "B2R",   "URED",   "UST"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(opcode, prefixes[i]))
             return !starts_with(opcode, "LDC");

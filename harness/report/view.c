@@ -263,3 +263,40 @@ char *view_label(Arena *arena, const ViewBenchmark *benchmark, const ViewCase *c
                         view_value(benchmark, c, i));
     return label.chars;
 }
+
+AxisSet differing_axes(const ViewBenchmark *benchmark, const ViewCase *a, const ViewCase *b) {
+    AxisSet axes = 0;
+    for (size_t i = 0; i < benchmark->axes.count; i++)
+        if (a->at[i] != b->at[i])
+            axes |= AXIS_BIT(i);
+    return axes;
+}
+
+size_t baseline_position(const ViewAxis *axis) {
+    FOR_EACH (value, axis->values)
+        if (same(*value, axis->baseline))
+            return (size_t)(value - axis->values.items);
+    return NOT_FOUND;
+}
+
+const ViewCase *view_case_at(const ViewBenchmark *benchmark, const unsigned *at) {
+    AxisSet all = AXIS_BIT(benchmark->axes.count) - 1;
+    for (size_t low = 0, high = benchmark->cases.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        int order = compare_on_axes(&(ViewCase){.at = at}, &benchmark->cases.items[middle], all);
+        if (order == 0)
+            return &benchmark->cases.items[middle];
+        if (order < 0)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return NULL;
+}
+
+bool all_in_cycles(const ViewBenchmark *benchmark) {
+    FOR_EACH (c, benchmark->cases)
+        if (c->c->ns.present && !c->c->cycles.present)
+            return false;
+    return true;
+}

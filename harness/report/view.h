@@ -42,12 +42,15 @@ ReportView report_view(Arena *arena, const Report *report);
 const ReportCase *view_find_case(const ReportView *view, const char *id);   // or null
 const ReportCode *view_find_code(const ReportView *view, const char *hash); // or null
 const char *view_value(const ViewBenchmark *benchmark, const ViewCase *c, size_t axis);
+const ViewCase *view_case_at(const ViewBenchmark *benchmark, const unsigned *at); // or null
+size_t baseline_position(const ViewAxis *axis); // among its values, or NOT_FOUND
 
 // Sets of axes are bit masks.
 typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
 AxisSet varying_axes(const ViewBenchmark *benchmark);
+AxisSet differing_axes(const ViewBenchmark *benchmark, const ViewCase *a, const ViewCase *b);
 
 // Orders two cases of one benchmark by their values on `axes`, as strcmp does.
 int compare_on_axes(const ViewCase *a, const ViewCase *b, AxisSet axes);
@@ -57,3 +60,6 @@ char *view_label(Arena *arena, const ViewBenchmark *benchmark, const ViewCase *c
 
 // The id up to its first "axis=value".
 char *benchmark_of_id(Arena *arena, const char *id);
+
+// False when some case has only nanoseconds, which are then the unit that all cases share.
+bool all_in_cycles(const ViewBenchmark *benchmark);
