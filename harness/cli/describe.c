@@ -11,7 +11,8 @@ static ReportBenchmark description_of(Arena *arena, const Benchmark *benchmark) 
         const Axis *axis = &benchmark->axes[i];
         const char *baseline = copy_prefix(arena, axis->values, strcspn(axis->values, ","));
         PUSH(arena, &described.axes,
-             (ReportAxis){axis->name, baseline, axis->contrast, axis->implicit});
+             (ReportAxis){axis->name, baseline, axis->contrast, axis->implicit,
+                          split(arena, axis->values, ",")});
     }
     return described;
 }

@@ -2,6 +2,7 @@
 #include "report/json.h"
 
 #include "base/index.h"
+#include "base/pattern.h"
 #include "report/escape.h"
 #include "report/fields.h"
 #include "report/json_tree.h"
@@ -131,6 +132,22 @@ bool report_load(Arena *arena, const char *path, Report *report, Error *error) {
               report_parse(arena, piped ? "standard input" : path, json, report, error);
     arena_free(&scratch);
     return ok;
+}
+
+bool report_load_matching(Arena *arena, const char *path, const char *filter, Report *report,
+                          Error *error) {
+    Pattern pattern;
+    if (!report_load(arena, path, report, error) ||
+        !pattern_compile(&pattern, "--filter", filter, error))
+        return false;
+    size_t kept = 0;
+    FOR_EACH (c, report->cases)
+        if (pattern_matches(&pattern, c->id))
+            report->cases.items[kept++] = *c;
+    report->cases.count = kept;
+    pattern_free(&pattern);
+    return kept || !filter ||
+           fail(error, EXIT_BAD_INPUT, "--filter '%s' matches no case in %s", filter, path);
 }
 
 static bool is_readable(const Timing *timing) {

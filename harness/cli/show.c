@@ -1,0 +1,23 @@
+// gpubench show: prints a saved report as its run did.
+#include "cli/options.h"
+#include "report/json.h"
+#include "report/table.h"
+
+static bool show(Arena *arena, const Options *options, Error *error) {
+    Report report;
+    if (!report_load_matching(arena, options->operands.items[0], options->selection.filter, &report,
+                              error))
+        return false;
+    report_print(&report, options->sass, stdout);
+    return true;
+}
+
+const Command show_command = {
+    .name = "show",
+    .operands = "REPORT",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Print a saved report's table",
+    .options = "filter sass",
+    .run = show,
+};
