@@ -1,11 +1,13 @@
 #include "cli/options.h"
 
+extern const Command inspect_command;
 extern const Command list_command;
 extern const Command show_command;
 
 extern const Command help_command;
 
 const Command *const commands[] = {
+    &inspect_command,
     &list_command,
     &show_command,
     &help_command,
