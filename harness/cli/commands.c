@@ -3,6 +3,7 @@
 extern const Command inspect_command;
 extern const Command list_command;
 extern const Command show_command;
+extern const Command compare_command;
 
 extern const Command help_command;
 
@@ -10,6 +11,7 @@ const Command *const commands[] = {
     &inspect_command,
     &list_command,
     &show_command,
+    &compare_command,
     &help_command,
     NULL,
 };

@@ -50,6 +50,7 @@ const Option option_table[] = {
     VALUE_FOR("run", "out", "FILE", out, "the JSON report; - prints it in place of the table (default: results/GPU/TIME.json)"),
     VALUE_FOR("inspect", "out", "FILE", out, "write a JSON report; - prints it in place of the table"),
     VALUE_FOR("plot", "out", "DIR", out, "the folder for the page and its charts"),
+    VALUE_FOR("nightly", "out", "DIR", out, "the folder for summary.md, junit.xml and the charts (default: HISTORY/latest)"),
     VALUE("out", "FILE", OPTION_STRING, out, "where to write; - is standard output"),
 
     FLAG("help", help, "print help"),

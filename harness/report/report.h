@@ -40,6 +40,7 @@ typedef struct {
     Timing cycles, ns;
     unsigned samples, disturbed_samples; // over all passes
     const char *unstable;  // why the timing cannot be judged, such as throttling; else null
+    const char *verdict;   // what `nightly` made of it, such as "regressed"; else null
     double work;           // units of work in one operation, from which a rate is derived
     const char *work_unit; // "B" or "op"; null when a rate means nothing
     CostMap map;

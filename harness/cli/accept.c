@@ -1,0 +1,74 @@
+// The selection is matched against archived ids, so it also serves for cases that this build or
+// this machine cannot plan.
+#include "cli/accept.h"
+
+#include "base/pattern.h"
+#include "compare/history.h"
+#include "report/escape.h"
+#include "report/values.h"
+
+#include <stdio.h>
+#include <string.h>
+
+typedef struct {
+    const Options *options;
+    Strings suites;
+    Pattern filter;
+} Choice;
+
+// As with --set elsewhere, a case without the axis stays selected.
+static bool obeys_setting(Arena *arena, Strings id_parts, const char *setting) {
+    size_t length = strcspn(setting, "=");
+    if (!setting[length])
+        return false;
+    FOR_EACH (part, id_parts)
+        if (strncmp(*part, setting, length + 1) == 0)
+            return contains_string(split(arena, setting + length + 1, ","), *part + length + 1);
+    return true;
+}
+
+static bool selects(const void *context, const ReportDevice *device, const char *id) {
+    const Choice *choice = context;
+    const char *gpu = choice->options->device;
+    if (gpu && !same(gpu, "all") && !(device->uuid && starts_with(device->uuid, gpu)))
+        return false;
+    Arena scratch = {0};
+    Strings parts = split(&scratch, id, "/");
+    bool selected = pattern_matches(&choice->filter, id) &&
+                    (!choice->suites.count || contains_string(choice->suites, "all") ||
+                     (parts.count && contains_string(choice->suites, parts.items[0])));
+    FOR_EACH (setting, choice->options->selection.settings)
+        selected = selected && obeys_setting(&scratch, parts, *setting);
+    arena_free(&scratch);
+    return selected;
+}
+
+bool accept_regressions(Arena *arena, const Options *options, Strings files, Error *error) {
+    const Selection *selection = &options->selection;
+    uint64_t ordinal;
+    if (options->device && parse_unsigned(options->device, &ordinal))
+        return fail(error, EXIT_BAD_INPUT,
+                    "a history knows GPUs by UUID: give --accept that, or no --device for all");
+    Choice choice = {
+        options, split(arena, options->kernel ? "user" : join(arena, selection->suites, ","), ",")};
+    if (!pattern_compile(&choice.filter, "--filter", selection->filter, error))
+        return false;
+    Acceptance acceptance = {arena, selects, &choice, .named = selection->filter != NULL};
+    bool ok = history_accept(&acceptance, files, error);
+    pattern_free(&choice.filter);
+    if (!ok)
+        return false;
+    if (!acceptance.settled.keys.count)
+        return fail(error, EXIT_BAD_INPUT, "no case with a verdict in %s matches the selection",
+                    options->history);
+    Index ids = {0};
+    FOR_EACH (id, acceptance.ids)
+        index_add(arena, &ids, *id);
+    FOR_EACH (id, ids.keys)
+        printf("%s\n", escape_terminal(arena, *id));
+    if (ids.keys.count)
+        printf("Accepted %s as the new baseline.\n", format_count(arena, ids.keys.count, "case"));
+    else
+        puts("Nothing to accept: no selected case is regressed.");
+    return true;
+}

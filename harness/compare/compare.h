@@ -1,0 +1,50 @@
+// A report against its baseline: a verdict for each case, and one for the whole.
+#pragma once
+
+#include "compare/baseline.h"
+
+typedef enum {
+    COMPARE_TIMINGS,
+    COMPARE_CODE,   // two inspect reports
+    COMPARE_MODELS, // different GPU models: ratios, and no regressions
+} ComparisonKind;
+
+typedef struct {
+    const char *id;
+    const ReportCase *now; // null when the report lacks the case
+    CaseVerdict verdict;
+    const char *why; // a phrase; null where the verdict says it all
+    bool fails;      // the comparison
+    bool in_common, observation;
+    Unit unit;
+    Range before, after; // without passes where there is no timing
+    unsigned nights;
+    bool peers_only, pinned; // whom it was compared with
+    LoopDiff code;
+    const Night *against; // the latest night of its baseline, or null
+} Change;
+
+typedef struct {
+    ComparisonKind kind;
+    const Report *report;
+    const Night *newest; // of the baseline; null when that is empty
+    size_t nights;
+    double threshold;
+    bool starts_history; // so having no case in common is no failure
+    LIST(Change)
+    changes; // in the report's order, then those that it lacks; none for a case that
+             // was skipped and had no baseline
+} Comparison;
+
+Comparison compare_with(Arena *arena, Baseline *baseline, double threshold);
+
+// The new median over the old; NaN where there is none, as when the old is not positive.
+double change_ratio(const Change *change);
+
+size_t count_verdicts(const Comparison *comparison, CaseVerdict verdict);
+
+// Whether more than a tenth of the measured cases are unstable.
+bool is_too_disturbed(const Comparison *comparison);
+
+// False, with the exit code and the reason, when the comparison fails.
+bool comparison_passes(const Comparison *comparison, Error *error);

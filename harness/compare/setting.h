@@ -1,0 +1,13 @@
+// What a report was measured with, and how that differs between two.
+#pragma once
+
+#include "report/report.h"
+
+// A copy of the report's mode, time, device and toolchain, with no cases.
+Report setting_of(Arena *arena, const Report *report);
+
+// Whether two GPUs share a history: the same model, SM count and MIG profile.
+bool same_kind_of_gpu(const ReportDevice *a, const ReportDevice *b);
+
+// As "driver 570.1 -> 580.1". What either report leaves out is no difference.
+Strings setting_differences(Arena *arena, const Report *before, const Report *after);

@@ -1,0 +1,104 @@
+// Nights in memory, judged by the code that `nightly` uses.
+#pragma once
+
+#include "base/numbers.h"
+#include "compare/night.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { PASSES = 5 };
+
+typedef struct Lab Lab;
+
+struct Lab {
+    Arena arena;
+    size_t case_count;
+    double (*pass)(Lab *lab, size_t case_number); // one pass's cost in cycles
+    double cost;                                  // for `pass` to use
+    uint64_t seed;
+    const char *gpu;
+    Report *pin;
+    bool init;
+    unsigned rechecks;
+    Index ids;
+    LIST(Report) archive; // oldest first
+};
+
+static inline double uniform(Lab *lab) {
+    return ((double)(random_next(&lab->seed) >> 11) + 0.5) / 0x1p53;
+}
+
+static inline double normal(Lab *lab) {
+    double radius = sqrt(-2 * log(uniform(lab)));
+    return radius * cos(2 * M_PI * uniform(lab));
+}
+
+static inline Report measure(Lab *lab, Arena *arena, Strings ids) {
+    Report report = {
+        .complete = true,
+        .started = formatted(arena, "night %06zu", lab->archive.count),
+        .device = {.name = "Simulated GPU", .uuid = lab->gpu},
+        .cases = {NEW(arena, ReportCase, ids.count), .room = ids.count},
+    };
+    FOR_EACH (id, ids) {
+        double passes[PASSES];
+        size_t number = index_find(&lab->ids, *id);
+        for (size_t i = 0; i < PASSES; i++)
+            passes[i] = lab->pass(lab, number);
+        Numbers kept = {arena_copy(arena, passes, PASSES, sizeof *passes), PASSES};
+        PUSH(arena, &report.cases,
+             (ReportCase){*id, .cycles = {true, median(passes, PASSES), kept}});
+    }
+    return report;
+}
+
+static inline bool measure_again(void *context, Strings ids, Report *again, Error *error) {
+    Lab *lab = context;
+    (void)error;
+    lab->rechecks++;
+    *again = measure(lab, &lab->arena, ids);
+    return true;
+}
+
+static inline Report measure_all(Lab *lab, Arena *arena) {
+    for (size_t i = lab->ids.keys.count; i < lab->case_count; i++)
+        index_add(&lab->arena, &lab->ids, formatted(&lab->arena, "suite/benchmark/n=%zu", i));
+    return measure(lab, arena, lab->ids.keys);
+}
+
+// Returns the exit status. The verdicts are in `tonight`.
+static inline ExitCode judge_against_archive(Lab *lab, Report *tonight) {
+    Arena arena = {0};
+    Baseline history = baseline_new(&arena, BASELINE_HISTORY, tonight);
+    for (size_t i = lab->archive.count; i-- > 0;) {
+        const char *horizon = baseline_horizon(&history);
+        if (!horizon || strcmp(lab->archive.items[i].started, horizon) >= 0)
+            baseline_add(&history, &lab->archive.items[i], formatted(&arena, "%06zu", i));
+    }
+    Baseline pin = baseline_new(&arena, BASELINE_REPORT, tonight);
+    if (lab->pin)
+        baseline_add(&pin, lab->pin, "pin");
+    NightRequest request = {
+        &history, lab->pin ? &pin : NULL, 2, lab->init || !lab->archive.count, measure_again, lab};
+    Comparison comparison;
+    Error error = {0};
+    bool ok = judge_night(&arena, request, tonight, &comparison, &error) &&
+              comparison_passes(&comparison, &error);
+    arena_free(&arena);
+    return ok ? EXIT_DONE : error.code;
+}
+
+static inline ExitCode archive_night(Lab *lab, Report tonight) {
+    ExitCode status = judge_against_archive(lab, &tonight);
+    PUSH(&lab->arena, &lab->archive, tonight);
+    return status;
+}
+
+static inline ExitCode run_night(Lab *lab) {
+    return archive_night(lab, measure_all(lab, &lab->arena));
+}
+
+static inline const char *last_verdict(const Lab *lab, size_t case_number) {
+    return lab->archive.items[lab->archive.count - 1].cases.items[case_number].verdict;
+}

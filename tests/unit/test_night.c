@@ -1,0 +1,274 @@
+// What a history does over many nights.
+#include "nights.h"
+#include "unit.h"
+
+static double steady(Lab *lab, size_t case_number) {
+    return (case_number ? 50 : lab->cost) * (1 + 0.001 * normal(lab));
+}
+
+static Lab lab_at(double cost) {
+    return (Lab){.case_count = 20, .pass = steady, .cost = cost};
+}
+
+// Runs nights on which the first case has this cost.
+#define expect_nights(lab, count, first_cost, verdict, status)  \
+    for (int night = 0; night < (count); night++) {             \
+        (lab)->cost = (first_cost);                             \
+        ExitCode actual = run_night(lab);                       \
+        assert_string_equal(last_verdict((lab), 0), (verdict)); \
+        assert_int_equal(actual, (status));                     \
+    }
+
+static Lab established(double cost, int nights) {
+    Lab lab = lab_at(cost);
+    expect_nights(&lab, 1, cost, "new", EXIT_DONE);
+    expect_nights(&lab, nights - 1, cost, "same", EXIT_DONE);
+    return lab;
+}
+
+// Returns how many cases it accepted.
+static size_t accept_all(Lab *lab, bool named) {
+    Acceptance acceptance = {&lab->arena, .named = named};
+    for (size_t i = lab->archive.count; i-- > 0;) {
+        Report copy = lab->archive.items[i];
+        copy.cases.items =
+            arena_copy(&lab->arena, copy.cases.items, copy.cases.count, sizeof(ReportCase));
+        accept_night(&acceptance, &copy);
+        if (copy.cases.count)
+            PUSH(&lab->arena, &lab->archive, copy);
+    }
+    return acceptance.ids.count;
+}
+
+TEST(a_regression_never_becomes_the_baseline_by_lasting) {
+    Lab lab = established(100, 3);
+    assert_int_equal(lab.rechecks, 0);
+    expect_nights(&lab, 10, 110, "regressed", EXIT_FINDING);
+    expect_nights(&lab, 2 * BASELINE_NIGHTS, 110, "regressed", EXIT_FINDING);
+    assert_string_equal(last_verdict(&lab, 1), "same");
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
+TEST(accepting_restarts_the_baseline) {
+    Lab lab = established(100, 20);
+    expect_nights(&lab, 2, 110, "regressed", EXIT_FINDING);
+    assert_int_equal(accept_all(&lab, false), 1);
+    assert_int_equal(accept_all(&lab, false), 0);
+    expect_nights(&lab, 1, 110, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 115, "regressed", EXIT_FINDING);
+    expect_nights(&lab, 1, 100, "improved", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
+TEST(a_return_to_the_old_cost_after_an_improvement_is_a_regression) {
+    Lab lab = established(100, 20);
+    expect_nights(&lab, 1, 80, "improved", EXIT_DONE);
+    expect_nights(&lab, 1, 100, "regressed", EXIT_FINDING);
+    expect_nights(&lab, 3, 80, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 90, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+static double near_zero(Lab *lab, size_t case_number) {
+    return (case_number ? 0 : lab->cost) + 0.01 * normal(lab);
+}
+
+TEST(a_cost_that_goes_from_0_to_5_cycles_regresses) {
+    Lab lab = {.case_count = 20, .pass = near_zero};
+    expect_nights(&lab, 1, 0, "new", EXIT_DONE);
+    expect_nights(&lab, 20, 0, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 5, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+// The first run has `cost`; measuring again gives the usual.
+static ExitCode night_with_fluke(Lab *lab, double cost) {
+    double usual = lab->cost;
+    lab->cost = cost;
+    Report tonight = measure_all(lab, &lab->arena);
+    lab->cost = usual;
+    return archive_night(lab, tonight);
+}
+
+TEST(a_change_that_does_not_hold_neither_fails_nor_moves_the_baseline) {
+    Lab lab = established(100, 2);
+    assert_int_equal(night_with_fluke(&lab, 120), EXIT_DONE);
+    assert_string_equal(last_verdict(&lab, 0), "inconclusive");
+    assert_int_equal(night_with_fluke(&lab, 80), EXIT_DONE);
+    assert_string_equal(last_verdict(&lab, 0), "inconclusive");
+    assert_int_equal(accept_all(&lab, false), 0);
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 110, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+TEST(an_inconclusive_case_is_accepted_only_by_name) {
+    Lab lab = established(100, 2);
+    night_with_fluke(&lab, 120);
+    assert_int_equal(accept_all(&lab, true), 1);
+    expect_nights(&lab, 1, 120, "same", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
+TEST(only_the_last_14_good_nights_count) {
+    Lab lab = established(100, 3);
+    expect_nights(&lab, BASELINE_NIGHTS - 2, 99, "same", EXIT_DONE);
+    Report trial = (lab.cost = 101.8, measure_all(&lab, &lab.arena));
+    assert_int_equal(judge_against_archive(&lab, &trial), EXIT_DONE);
+    // One night at 100 is left, and is ignored as the most extreme.
+    expect_nights(&lab, 1, 99, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 101.8, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+TEST(a_pin_catches_slow_creep) {
+    Lab lab = established(100, 1);
+    double cost = 100;
+    for (int i = 0; i < 40; i++)
+        expect_nights(&lab, 1, cost *= 1.0015, "same", EXIT_DONE);
+    Report first = lab.archive.items[0];
+    lab.pin = &first;
+    expect_nights(&lab, 1, cost, "regressed", EXIT_FINDING);
+    assert_string_equal(last_verdict(&lab, 1), "same");
+    arena_free(&lab.arena);
+}
+
+TEST(a_disturbed_night_exits_3_and_leaves_no_trace_in_the_baseline) {
+    Lab lab = established(100, 2);
+    lab.cost = 80;
+    Report tonight = measure_all(&lab, &lab.arena);
+    for (size_t i = 1; i <= 3; i++)
+        tonight.cases.items[i].unstable = "throttled";
+    assert_int_equal(archive_night(&lab, tonight), EXIT_UNAVAILABLE);
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
+TEST(a_history_starts_after_unstable_or_cut_short_first_nights) {
+    Lab lab = lab_at(100);
+    Report first = measure_all(&lab, &lab.arena);
+    first.cases.items[0].unstable = "throttled";
+    first.cases.items[1].cycles.passes.count = 2;
+    archive_night(&lab, first);
+    expect_nights(&lab, 1, 100, "new", EXIT_DONE);
+    assert_string_equal(last_verdict(&lab, 1), "new");
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    assert_string_equal(last_verdict(&lab, 1), "same");
+    arena_free(&lab.arena);
+}
+
+TEST(a_new_revision_restarts_the_history) {
+    Lab lab = lab_at(100);
+    const struct {
+        unsigned revision;
+        double cost;
+        const char *verdict;
+    } nights[] = {{1, 100, "new"}, {2, 200, "redefined"}, {2, 200, "same"}, {2, 220, "regressed"}};
+    for (size_t i = 0; i < COUNT_OF(nights); i++) {
+        lab.cost = nights[i].cost;
+        Report tonight = measure_all(&lab, &lab.arena);
+        PUSH(&lab.arena, &tonight.benchmarks,
+             (ReportBenchmark){"suite/benchmark", .revision = nights[i].revision});
+        assert_int_equal(archive_night(&lab, tonight), i == 3 ? EXIT_FINDING : EXIT_DONE);
+        assert_string_equal(last_verdict(&lab, 0), nights[i].verdict);
+    }
+    arena_free(&lab.arena);
+}
+
+static const char *const pool[] = {"GPU-0", "GPU-1", "GPU-2", "GPU-3",
+                                   "GPU-4", "GPU-5", "GPU-6", "GPU-7"};
+static const double offsets[] = {100, 104, 97, 101, 106, 95, 103, 99};
+
+TEST(each_gpu_of_a_pool_is_held_to_its_own_cost) {
+    Lab lab = lab_at(0);
+    for (int round = 0; round < 6; round++) {
+        lab.init = round == 0;
+        for (size_t i = 0; i < COUNT_OF(pool); i++) {
+            lab.gpu = pool[i];
+            expect_nights(&lab, 1, offsets[i], round ? "same" : "new", EXIT_DONE);
+        }
+    }
+    // 3% puts the fastest GPU well inside the pool's range.
+    lab.gpu = pool[5];
+    expect_nights(&lab, 1, 1.03 * offsets[5], "regressed", EXIT_FINDING);
+    lab.gpu = pool[4];
+    expect_nights(&lab, 1, offsets[4], "same", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
+TEST(gpus_that_join_a_pool_one_by_one_raise_no_alarm) {
+    static const double small_offsets[] = {100, 101.5, 98.5, 101, 102.5, 97, 103, 99};
+    Lab lab = lab_at(0);
+    for (size_t night = 0; night < 100; night++) {
+        size_t i = night < COUNT_OF(pool) ? night : random_next(&lab.seed) % COUNT_OF(pool);
+        lab.gpu = pool[i];
+        lab.cost = small_offsets[i];
+        assert_int_equal(run_night(&lab), EXIT_DONE);
+        if (night >= COUNT_OF(pool))
+            assert_string_equal(last_verdict(&lab, 0), "same");
+    }
+    arena_free(&lab.arena);
+}
+
+TEST(a_slow_newcomer_fails_against_its_peers_until_accepted) {
+    Lab lab = established(100, 5);
+    lab.gpu = "GPU-slow";
+    expect_nights(&lab, 10, 120, "regressed", EXIT_FINDING);
+    assert_int_equal(accept_all(&lab, false), 1);
+    expect_nights(&lab, 1, 120, "same", EXIT_DONE);
+    lab.gpu = NULL;
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 120, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+TEST(a_fast_newcomer_leaves_the_pool_after_three_nights) {
+    Lab lab = established(100, 5);
+    lab.gpu = "GPU-fast";
+    expect_nights(&lab, 1, 90, "new", EXIT_DONE);
+    expect_nights(&lab, 1, 90, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 95, "inconclusive", EXIT_DONE);
+    expect_nights(&lab, 1, 90, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 95, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
+TEST(a_case_added_to_a_pool_starts_on_each_gpu) {
+    Lab lab = lab_at(0);
+    for (int round = 0; round < 5; round++) {
+        lab.init = round == 0;
+        for (size_t i = 0; i < COUNT_OF(pool); i++) {
+            lab.gpu = pool[i];
+            lab.cost = offsets[i];
+            Report tonight = measure_all(&lab, &lab.arena);
+            if (round < 3)
+                tonight.cases.items[0].status = STATUS_SKIPPED;
+            assert_int_equal(archive_night(&lab, tonight), EXIT_DONE);
+        }
+    }
+    assert_string_equal(last_verdict(&lab, 0), "same");
+    arena_free(&lab.arena);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_regression_never_becomes_the_baseline_by_lasting),
+        cmocka_unit_test(accepting_restarts_the_baseline),
+        cmocka_unit_test(a_return_to_the_old_cost_after_an_improvement_is_a_regression),
+        cmocka_unit_test(a_cost_that_goes_from_0_to_5_cycles_regresses),
+        cmocka_unit_test(a_change_that_does_not_hold_neither_fails_nor_moves_the_baseline),
+        cmocka_unit_test(an_inconclusive_case_is_accepted_only_by_name),
+        cmocka_unit_test(only_the_last_14_good_nights_count),
+        cmocka_unit_test(a_pin_catches_slow_creep),
+        cmocka_unit_test(a_disturbed_night_exits_3_and_leaves_no_trace_in_the_baseline),
+        cmocka_unit_test(a_history_starts_after_unstable_or_cut_short_first_nights),
+        cmocka_unit_test(a_new_revision_restarts_the_history),
+        cmocka_unit_test(each_gpu_of_a_pool_is_held_to_its_own_cost),
+        cmocka_unit_test(gpus_that_join_a_pool_one_by_one_raise_no_alarm),
+        cmocka_unit_test(a_slow_newcomer_fails_against_its_peers_until_accepted),
+        cmocka_unit_test(a_fast_newcomer_leaves_the_pool_after_three_nights),
+        cmocka_unit_test(a_case_added_to_a_pool_starts_on_each_gpu),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
