@@ -43,6 +43,7 @@ typedef struct {
     const char *verdict;   // what `nightly` made of it, such as "regressed"; else null
     double work;           // units of work in one operation, from which a rate is derived
     const char *work_unit; // "B" or "op"; null when a rate means nothing
+    double l2_set_aside;   // bytes of L2 that the driver reserved for persisting lines
     CostMap map;
 } ReportCase;
 
@@ -90,6 +91,7 @@ typedef struct {
     const char *mig; // the profile, such as "1g.10gb"; null on a whole GPU
     bool mps;
     double clock_mhz, timer_tick_ns; // measured
+    double event_ratio;              // a kernel's time by CUDA events over its time by globaltimer
     Strings throttling;              // reasons seen during the run
     bool other_tenants;
 } ReportDevice;
@@ -111,6 +113,7 @@ typedef struct {
     bool complete;
     const char *started; // UTC, as "2027-01-02T03:00:00Z"
     double seconds;
+    double startup_seconds, measuring_seconds; // of `seconds`: starting and ending workers; cases
     const char *tool_version, *command;
     ReportDevice device;
     ReportToolchain toolchain;
