@@ -4,6 +4,7 @@ extern const Command inspect_command;
 extern const Command list_command;
 extern const Command show_command;
 extern const Command compare_command;
+extern const Command plot_command;
 
 extern const Command help_command;
 
@@ -12,6 +13,7 @@ const Command *const commands[] = {
     &list_command,
     &show_command,
     &compare_command,
+    &plot_command,
     &help_command,
     NULL,
 };

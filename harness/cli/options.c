@@ -42,6 +42,7 @@ const Option option_table[] = {
     VALUE("pin", "REPORT", OPTION_STRING, pin, "also compare with this fixed report"),
 
     FLAG("reference", reference, "add the shipped reports of other GPUs"),
+    VALUE("unit", "cycles|ns", OPTION_STRING, unit, "the charts' unit (default: cycles, and ns for the cost ladder)"),
     VALUE_FOR("compare", "format", "text|markdown|json|junit", format, "how to print the verdicts (default: text)"),
     VALUE_FOR("plot", "format", "svg|png|pdf", format, "the charts' format (default: svg)"),
     VALUE_FOR("export", "format", "csv|markdown|gbench|bmf|github-action|junit", format, "what to convert to"),
@@ -49,7 +50,7 @@ const Option option_table[] = {
     VALUE("format", "FORMAT", OPTION_STRING, format, "the output's format"),
     VALUE_FOR("run", "out", "FILE", out, "the JSON report; - prints it in place of the table (default: results/GPU/TIME.json)"),
     VALUE_FOR("inspect", "out", "FILE", out, "write a JSON report; - prints it in place of the table"),
-    VALUE_FOR("plot", "out", "DIR", out, "the folder for the page and its charts"),
+    VALUE_FOR("plot", "out", "DIR", out, "the folder for the page and its charts (default: site)"),
     VALUE_FOR("nightly", "out", "DIR", out, "the folder for summary.md, junit.xml and the charts (default: HISTORY/latest)"),
     VALUE("out", "FILE", OPTION_STRING, out, "where to write; - is standard output"),
 

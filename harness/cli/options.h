@@ -8,7 +8,7 @@ typedef struct {
     Strings operands;
     Selection selection;
     const char *kernel, *expect, *nvrtc, *compiler, *llc;
-    const char *arch, *dump, *out, *format;
+    const char *arch, *dump, *out, *format, *unit;
     const char *device, *history, *pin;
     unsigned passes;
     double timeout, threshold;

@@ -1,0 +1,142 @@
+#include "plot/chart.h"
+
+#include "base/embedded.h"
+#include "report/escape.h"
+
+#include <math.h>
+
+void chart_label(Chart *chart, double x, double y, const char *text, const char *style) {
+    text_printf(&chart->setup, "set label %s at screen X(%.0f), Y(%.0f) front %s\n",
+                gnuplot_quoted(chart->site->arena, text), x, y, style);
+}
+
+static void paragraph(Chart *chart, const char *text, double size, const char *style) {
+    Strings lines =
+        text_wrapped(chart->site->arena, text, size, chart->width - 2 * CHART_MARGIN, 6);
+    FOR_EACH (line, lines) {
+        chart_label(chart, CHART_MARGIN, chart->height + (size + 5) / 2, *line, style);
+        chart->height += round(size + 5);
+    }
+}
+
+Chart *chart_new(Site *site, Heading heading, double width) {
+    Arena *arena = site->arena;
+    Chart *chart = NEW(arena, Chart, 1);
+    *chart = (Chart){
+        .site = site,
+        .name = site_name(site, heading.name),
+        .kind = heading.kind,
+        .title = formatted(arena, "%s: %s", heading.title, heading.subtitle),
+        .width = ceil(width),
+        .height = 10,
+        .setup = text_new(arena),
+        .data = text_new(arena),
+    };
+    PUSH(arena, &site->charts, chart);
+    const double bold = 1.1;
+    paragraph(chart, heading.title, TITLE_SIZE * bold, "font title_font tc rgb ink");
+    paragraph(chart, heading.subtitle, SMALL_SIZE, "font small_font tc rgb muted");
+    chart->height += 6;
+    return chart;
+}
+
+void chart_note(Chart *chart, const char *text) {
+    paragraph(chart, text, SMALL_SIZE, "font small_font tc rgb muted");
+}
+
+void chart_key(Chart *chart, Key key) {
+    enum { GAP = 16, ROW = 19 };
+    double x = CHART_MARGIN, right = chart->width - CHART_MARGIN;
+    FOR_EACH (entry, key) {
+        double sample = entry->line ? 30 : 12;
+        const char *label = text_fitted(chart->site->arena, entry->label, LABEL_SIZE,
+                                        right - CHART_MARGIN - sample - 6);
+        double width = sample + 6 + text_width(label, LABEL_SIZE);
+        if (x > CHART_MARGIN && x + width > right) {
+            x = CHART_MARGIN;
+            chart->height += ROW;
+        }
+        double y = chart->height + ROW / 2.0;
+        if (entry->line)
+            text_printf(&chart->setup,
+                        "set arrow from screen X(%.0f), Y(%.0f) rto screen X(%.0f), 0 nohead %s\n",
+                        x, y, sample, entry->line);
+        if (entry->point)
+            chart_label(chart, x + sample / 2, y, "",
+                        formatted(chart->site->arena, "point %s", entry->point));
+        chart_label(chart, x + sample + 6, y, label, "tc rgb ink");
+        x += width + GAP;
+    }
+    chart->height += key.count ? ROW : 0;
+}
+
+void chart_machine_key(Chart *chart, const bool *shown, unsigned marker) {
+    Arena *arena = chart->site->arena;
+    Key key = {0};
+    for (size_t i = 0; i < chart->site->machines.list.count; i++)
+        if (shown[i])
+            PUSH(arena, &key,
+                 (KeyEntry){chart->site->machines.list.items[i].label,
+                            formatted(arena, "pt %u ps dot lc rgb colour[%zu]",
+                                      marker ? marker : machine_marker(i), i + 1)});
+    chart_key(chart, key);
+}
+
+// A tic's label is a format to gnuplot.
+static const char *tic_literal(Arena *arena, const char *label) {
+    Text doubled = text_new(arena);
+    for (; *label; label++)
+        text_add_bytes(&doubled, *label == '%' ? "%%" : label, *label == '%' ? 2 : 1);
+    return gnuplot_quoted(arena, doubled.chars);
+}
+
+void chart_scale(Chart *chart, const char *axis, const Scale *scale) {
+    Text *setup = &chart->setup;
+    text_printf(setup, "set %srange [%.15g:%.15g]\n", axis, scale->low, scale->high);
+    if (scale->log)
+        text_printf(setup, "set logscale %s\n", axis);
+    text_printf(setup, "set %stics (", axis);
+    FOR_EACH (tic, scale->tics)
+        text_printf(setup, "%s%s (%.15g)", tic == scale->tics.items ? "" : ", ",
+                    tic_literal(chart->site->arena, tic->label), tic->value);
+    text_add(setup, ")\n");
+}
+
+void chart_variable(Chart *chart, const char *name, double value) {
+    text_printf(&chart->setup, "%s = %.15g\n", name, value);
+}
+
+void chart_frame(Chart *chart, double left, double top, double right, double bottom) {
+    text_printf(&chart->setup, "left = %.0f; top = %.0f; right = %.0f; bottom = %.0f\n", left, top,
+                right, bottom);
+}
+
+void chart_end_datum(Chart *chart, const Machine *machine, const char *id) {
+    Arena *arena = chart->site->arena;
+    text_printf(&chart->data, " # %s: %s\n", text_fitted(arena, machine->label, 1, 200),
+                text_fitted(arena, id, 1, 200));
+}
+
+double chart_height(const Chart *chart) {
+    return ceil(chart->height) + 10;
+}
+
+const char *chart_script(const Chart *chart) {
+    const Site *site = chart->site;
+    size_t count = site->machines.list.count;
+    Text script = text_new(site->arena);
+    text_printf(&script,
+                "# To draw it again, in this folder: gnuplot -e \"format='png'\" %s.gp\n"
+                "if (!exists('format')) format = '%s'\n"
+                "name = '%s'\nwidth = %.0f; height = %.0f\n"
+                "array colour[%zu]; array marker[%zu]\n",
+                chart->name, site->format, chart->name, chart->width, chart_height(chart), count,
+                count);
+    for (size_t i = 0; i < count; i++)
+        text_printf(&script, "colour[%zu] = 0x%06x; marker[%zu] = %u\n", i + 1, machine_colour(i),
+                    i + 1, machine_marker(i));
+    text_printf(&script, "\n%s\n%s\n%sunset output\n", embedded_text("plots/style.gp"),
+                chart->setup.chars,
+                embedded_text(formatted(site->arena, "plots/%s.gp", chart->kind)));
+    return script.chars;
+}

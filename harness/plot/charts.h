@@ -1,0 +1,23 @@
+// The kinds of chart. Each function appends what it draws, and draws nothing without a number.
+#pragma once
+
+#include "plot/chart.h"
+#include "plot/sweeps.h"
+
+// Of one kind for one benchmark. --full has thousands of cases, and the table holds the rest.
+enum { MOST_CHARTS = 12 };
+
+void ladder_chart(Site *site, Charts *charts);
+
+void bar_charts(Site *site, const ViewBenchmark *benchmark, CaseLists groups, Charts *charts);
+void line_charts(Site *site, const ViewBenchmark *benchmark, const Sweep *sweep, Charts *charts);
+void map_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);
+void code_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);
+
+// Against the first timed machine: case by case, and with a row for each of a suite's benchmarks.
+void ratio_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);
+void suite_ratio_chart(Site *site, const char *suite, Charts *charts);
+
+// The heading of a benchmark's chart. `shared` is the axis values that all its cases have.
+Heading benchmark_heading(Arena *arena, const ViewBenchmark *benchmark, const char *kind,
+                          const char *suffix, const char *shared);

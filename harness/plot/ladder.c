@@ -1,0 +1,142 @@
+// The cost ladder: the main primitives, cheapest first, on one log axis.
+#include "plot/charts.h"
+#include "plot/rows.h"
+#include "report/contrast.h"
+#include "report/values.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { LADDER_WIDTH = 860, MOST_RUNGS = 48, MOST_GUESSED_RUNGS = 24 };
+
+typedef LIST(LadderRung) Rungs;
+
+static bool has_cost(const Site *site, const char *id) {
+    FOR_EACH (machine, site->machines.list) {
+        const ReportCase *c = view_find_case(&machine->view, id);
+        if (c && primary_cost(c).timing)
+            return true;
+    }
+    return false;
+}
+
+// Reports that name no rungs get the first timed case of each benchmark.
+static Rungs choose_rungs(const Site *site, bool *guessed) {
+    Rungs rungs = {0};
+    FOR_EACH (rung, site->all.report->ladder)
+        if (has_cost(site, rung->id) && rungs.count < MOST_RUNGS)
+            PUSH(site->arena, &rungs, *rung);
+    *guessed = !rungs.count;
+    FOR_EACH (benchmark, site->all.benchmarks) {
+        if (!*guessed || rungs.count == MOST_GUESSED_RUNGS)
+            break;
+        FOR_EACH (c, benchmark->cases)
+            if (!same(benchmark->info->method, "observation") && has_cost(site, c->c->id)) {
+                PUSH(site->arena, &rungs, (LadderRung){benchmark->name, c->c->id});
+                break;
+            }
+    }
+    return rungs;
+}
+
+// Nanoseconds are the unit that a warp and the host share, so they are the default here.
+static Metric ladder_metric(const Site *site, Rungs rungs) {
+    size_t in_ns = 0, in_cycles = 0;
+    FOR_EACH (machine, site->machines.list)
+        FOR_EACH (rung, rungs) {
+            const ReportCase *c = view_find_case(&machine->view, rung->id);
+            in_ns += c && c->ns.present;
+            in_cycles += c && (c->cycles.present ||
+                               (c->ns.present && machine->report->device.clock_mhz > 0));
+        }
+    if (in_ns != in_cycles)
+        return in_ns > in_cycles ? METRIC_NS : METRIC_CYCLES;
+    return same(site->unit, "cycles") ? METRIC_CYCLES : METRIC_NS;
+}
+
+static const char *duration(Arena *arena, double ns) {
+    return ns >= 999.5 ? formatted(arena, "%s µs", format_number(arena, ns / 1000))
+                       : formatted(arena, "%s ns", format_number(arena, ns));
+}
+
+static Mark rung_mark(Site *site, size_t m, const char *id, Metric metric) {
+    Arena *arena = site->arena;
+    const Machine *machine = &site->machines.list.items[m];
+    Reading cycles = site_reading(machine, id, METRIC_CYCLES);
+    Reading ns = site_reading(machine, id, METRIC_NS);
+    Mark mark = reading_mark(arena, m, id, metric == METRIC_NS ? ns : cycles);
+    double ghz = machine->report->device.clock_mhz / 1000;
+    if (metric == METRIC_CYCLES && isnan(cycles.value) && !isnan(ns.value) && ghz > 0 && ghz < 100)
+        mark = (Mark){m,
+                      id,
+                      ns.value * ghz,
+                      ns.low * ghz,
+                      ns.high * ghz,
+                      formatted(arena, "≈ %.0f (%s)", ns.value * ghz, duration(arena, ns.value))};
+    else if (metric == METRIC_NS && !isnan(ns.value))
+        mark.text = formatted(arena, "%s%s%s", duration(arena, ns.value),
+                              isnan(cycles.value) ? ""
+                                                  : formatted(arena, " (%s cycles)",
+                                                              format_number(arena, cycles.value)),
+                              ns.c->unstable ? ", unstable" : "");
+    // A log axis has no place for nothing: such a cost keeps its text and gets no dot.
+    double least = metric == METRIC_NS ? SMALLEST_NS : SMALLEST_CYCLES;
+    if (mark.value < least)
+        mark.value = mark.low = mark.high = NAN;
+    else if (mark.low < least)
+        mark.low = least;
+    return mark;
+}
+
+static double rank_of(const Row *row) {
+    FOR_EACH (mark, row->marks)
+        if (!isnan(mark->value))
+            return mark->value;
+    return 0;
+}
+
+static int by_rank(const void *left, const void *right) {
+    double a = rank_of(left), b = rank_of(right);
+    return (a > b) - (a < b);
+}
+
+static Scale ladder_scale(Arena *arena, Extent extent, Metric metric) {
+    // The axis starts at a power of ten, so that the stems' common origin has a name.
+    double decade = pow(10, floor(log10(extent.low / 1.1)));
+    extent.low = decade * 1.4999;
+    Scale scale = log_scale(arena, extent);
+    FOR_EACH (tic, scale.tics)
+        if (metric == METRIC_NS)
+            tic->label = tic->value >= 1000 ? formatted(arena, "%g µs", tic->value / 1000)
+                                            : formatted(arena, "%g ns", tic->value);
+    return scale;
+}
+
+void ladder_chart(Site *site, Charts *charts) {
+    Arena *arena = site->arena;
+    bool guessed;
+    Rungs rungs = choose_rungs(site, &guessed);
+    Metric metric = ladder_metric(site, rungs);
+    RowChart rows = {.width = LADDER_WIDTH, .thick = 15};
+    FOR_EACH (rung, rungs) {
+        Row row = {0};
+        PUSH(arena, &row.cells, rung->label);
+        for (size_t m = 0; m < site->machines.list.count; m++)
+            if (is_timed(&site->machines.list.items[m]))
+                PUSH(arena, &row.marks, rung_mark(site, m, rung->id, metric));
+        PUSH(arena, &rows.rows, row);
+    }
+    Extent extent = row_extent(&rows);
+    if (!extent.any)
+        return;
+    qsort(rows.rows.items, rows.rows.count, sizeof(Row), by_rank);
+    rows.heading = (Heading){"ladder", "ladder", "The cost of synchronization",
+                             guessed ? "The first case of each benchmark; lower is better"
+                                     : "One operation of each primitive; lower is better"};
+    rows.scale = ladder_scale(arena, extent, metric);
+    rows.axis_title =
+        metric == METRIC_NS ? "time per operation (log scale)" : "cycles per operation (log scale)";
+    Chart *chart = row_chart(site, &rows);
+    chart_variable(chart, "origin", rows.scale.low);
+    PUSH(arena, charts, chart);
+}

@@ -1,0 +1,274 @@
+// Sweeps as lines. Colour is the machine; the forms of one other axis differ in dash and marker,
+// and whatever else varies gets a panel each.
+#include "plot/charts.h"
+#include "plot/panels.h"
+
+#include <math.h>
+
+enum { MOST_FORMS = 5, MOST_LINES = 6, MOST_PANELS = 9 };
+
+// Open markers, so that forms which cost the same all stay visible.
+static const unsigned form_markers[MOST_FORMS] = {6, 2, 4, 8, 12};
+
+typedef struct {
+    Site *site;
+    const ViewBenchmark *benchmark;
+    size_t axis;
+    CaseLists curves;
+    CaseList cases; // of all the curves
+    Metric metric;
+    AxisSet form_axes, panel_axes;
+    Index forms, panels; // by label
+    double *positions;   // by the axis's value
+    bool *apart;         // a value with no place on the scale, which no line leads to
+    bool *shown;         // by machine
+    bool log;            // positions are logarithms
+} Lines;
+
+static CaseList flatten(Arena *arena, CaseLists curves) {
+    CaseList cases = {0};
+    FOR_EACH (curve, curves)
+        FOR_EACH (c, *curve)
+            PUSH(arena, &cases, *c);
+    return cases;
+}
+
+static Index labels_on(const Lines *lines, AxisSet axes) {
+    Arena *arena = lines->site->arena;
+    Index labels = {0};
+    FOR_EACH (curve, lines->curves)
+        index_add(arena, &labels, view_label(arena, lines->benchmark, curve->items[0], axes));
+    return labels;
+}
+
+// As many axes as one panel can tell apart, the contrasted ones first.
+static AxisSet choose_form_axes(const Lines *lines, AxisSet others) {
+    size_t machines = 0;
+    for (size_t m = 0; m < lines->site->machines.list.count; m++)
+        machines += lines->shown[m];
+    size_t most = MOST_LINES / machines < MOST_FORMS ? MOST_LINES / machines : MOST_FORMS;
+    if (labels_on(lines, others).keys.count <= most)
+        return others;
+    for (int contrasted = 1; contrasted >= 0; contrasted--)
+        for (size_t axis = 0; axis < lines->benchmark->axes.count; axis++)
+            if (others & AXIS_BIT(axis) &&
+                lines->benchmark->axes.items[axis].contrast == contrasted &&
+                labels_on(lines, AXIS_BIT(axis)).keys.count <= most)
+                return AXIS_BIT(axis);
+    return 0;
+}
+
+// Wide sweeps are logarithmic. Words, and zero on a log scale, stand beside the numbers on the side
+// where the axis lists them.
+static Scale place_values(Lines *lines) {
+    Arena *arena = lines->site->arena;
+    Strings values = lines->benchmark->axes.items[lines->axis].values;
+    bool *used = NEW(arena, bool, values.count);
+    FOR_EACH (c, lines->cases)
+        used[(*c)->at[lines->axis]] = true;
+    Extent positive = {0}, placed = {0};
+    bool negative = false;
+    size_t count = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        double number = used[i] ? axis_value_number(values.items[i]) : NAN;
+        extent_add(&positive, number > 0 ? number : NAN);
+        negative |= number < 0;
+        count += used[i];
+    }
+    bool log = !negative && positive.any && positive.high >= 8 * positive.low;
+    lines->positions = NEW(arena, double, values.count);
+    lines->apart = NEW(arena, bool, values.count);
+    size_t before = 0;
+    for (size_t i = 0; i < values.count; i++) {
+        double number = used[i] ? axis_value_number(values.items[i]) : NAN;
+        lines->positions[i] = !log ? number : number > 0 ? log2(number) : NAN;
+        lines->apart[i] = isnan(lines->positions[i]);
+        extent_add(&placed, lines->positions[i]);
+        before += used[i] && !placed.any;
+    }
+    double span = placed.high > placed.low ? placed.high - placed.low : 1;
+    double gap = span / fmin((double)count - 1, 5), left = placed.low - gap * (double)before;
+    double right = placed.high;
+    Scale scale = {.low = left - span / 20};
+    for (size_t i = 0; i < values.count; i++) {
+        if (!used[i])
+            continue;
+        if (lines->apart[i])
+            lines->positions[i] =
+                scale.tics.count < before ? left + gap * (double)scale.tics.count : (right += gap);
+        double number = axis_value_number(values.items[i]);
+        PUSH(arena, &scale.tics,
+             (Tic){lines->positions[i], isnan(number)
+                                            ? text_fitted(arena, values.items[i], SMALL_SIZE, 80)
+                                            : short_number(arena, number)});
+    }
+    scale.high = right + span / 20;
+    lines->log = log;
+    return scale;
+}
+
+static Extent cost_extent(const Lines *lines) {
+    Extent extent = {0};
+    for (size_t m = 0; m < lines->site->machines.list.count; m++)
+        FOR_EACH (c, lines->cases) {
+            Reading reading =
+                site_reading(&lines->site->machines.list.items[m], (*c)->c->id, lines->metric);
+            extent_add(&extent, reading.low);
+            extent_add(&extent, reading.high);
+        }
+    return extent;
+}
+
+static unsigned series_marker(const Lines *lines, size_t machine, size_t form) {
+    return lines->form_axes ? form_markers[form] : machine_marker(machine);
+}
+
+static void draw_keys(Chart *chart, const Lines *lines) {
+    Arena *arena = lines->site->arena;
+    chart_machine_key(chart, lines->shown, lines->form_axes ? 5 : 0);
+    Key key = {0};
+    for (size_t form = 0; lines->form_axes && form < lines->forms.keys.count; form++)
+        PUSH(arena, &key,
+             (KeyEntry){lines->forms.keys.items[form],
+                        formatted(arena, "pt %u ps dot lw 1.4 lc rgb ink", form_markers[form]),
+                        formatted(arena, "lw 1.6 dt %zu lc rgb ink", form + 1)});
+    chart_key(chart, key);
+}
+
+// One block of data. A blank line breaks the line.
+static void add_series(Chart *chart, const Lines *lines, const Machine *machine, CaseList curve) {
+    bool joined = true;
+    FOR_EACH (c, curve) {
+        unsigned at = (*c)->at[lines->axis];
+        Reading reading = site_reading(machine, (*c)->c->id, lines->metric);
+        if (c != curve.items && (lines->apart[at] || !joined))
+            text_add(&chart->data, "\n");
+        joined = !lines->apart[at];
+        text_printf(&chart->data, "%g %g %g %g", lines->positions[at], reading.value, reading.low,
+                    reading.high);
+        chart_end_datum(chart, machine, (*c)->c->id);
+    }
+    text_add(&chart->data, "\n\n");
+}
+
+static bool has_a_cost(const Lines *lines, const Machine *machine, CaseList curve) {
+    FOR_EACH (c, curve)
+        if (!isnan(site_reading(machine, (*c)->c->id, lines->metric).value))
+            return true;
+    return false;
+}
+
+static void draw_series(Chart *chart, const Lines *lines) {
+    Arena *arena = lines->site->arena;
+    Text settings = text_new(arena);
+    size_t count = 0;
+    text_add(&chart->data, "# position median fastest slowest\n");
+    FOR_EACH (curve, lines->curves) {
+        const ViewCase *first = curve->items[0];
+        size_t panel = index_find(&lines->panels,
+                                  view_label(arena, lines->benchmark, first, lines->panel_axes));
+        size_t form =
+            index_find(&lines->forms, view_label(arena, lines->benchmark, first, lines->form_axes));
+        for (size_t m = 0; m < lines->site->machines.list.count; m++) {
+            const Machine *machine = &lines->site->machines.list.items[m];
+            if (!has_a_cost(lines, machine, *curve))
+                continue;
+            count++;
+            text_printf(&settings, "panel[%zu] = %zu; machine[%zu] = %zu; ", count, panel + 1,
+                        count, m + 1);
+            text_printf(&settings, "dash[%zu] = %zu; shape[%zu] = %u\n", count, form + 1, count,
+                        series_marker(lines, m, form));
+            add_series(chart, lines, machine, *curve);
+        }
+    }
+    text_printf(&chart->setup,
+                "series = %zu\narray panel[series]; array machine[series]; array dash[series]; "
+                "array shape[series]\n%s",
+                count, settings.chars);
+}
+
+// A gap in a line is explained below the chart, since any mark in it would read as a cost.
+static void note_absences(Chart *chart, const Lines *lines) {
+    Arena *arena = lines->site->arena;
+    for (size_t m = 0; m < lines->site->machines.list.count; m++) {
+        const Machine *machine = &lines->site->machines.list.items[m];
+        Index kinds = {0};
+        LIST(size_t) counts = {0};
+        for (size_t i = 0; lines->shown[m] && i < lines->cases.count; i++) {
+            Reading reading = site_reading(machine, lines->cases.items[i]->c->id, lines->metric);
+            const char *kind = isnan(reading.value)  ? reading.absence
+                               : reading.c->unstable ? "unstable"
+                                                     : NULL;
+            if (!kind)
+                continue;
+            size_t number = index_add(arena, &kinds, kind);
+            if (number == counts.count)
+                PUSH(arena, &counts, 0);
+            counts.items[number]++;
+        }
+        Strings parts = {0};
+        for (size_t i = 0; i < counts.count; i++)
+            PUSH(arena, &parts, formatted(arena, "%zu %s", counts.items[i], kinds.keys.items[i]));
+        if (parts.count)
+            chart_note(chart, formatted(arena, "%s: %s, of %zu cases.", machine->label,
+                                        join(arena, parts, ", "), lines->cases.count));
+    }
+}
+
+static void line_chart(Lines lines, Charts *charts) {
+    Arena *arena = lines.site->arena;
+    lines.cases = flatten(arena, lines.curves);
+    lines.metric = metric_for(lines.site, lines.cases);
+    lines.panels = labels_on(&lines, lines.panel_axes);
+    Extent extent = cost_extent(&lines);
+    if (!extent.any)
+        return;
+    const char *axis = lines.benchmark->axes.items[lines.axis].name;
+    bool wide = extent.low > 0.5 && extent.high > 50 * extent.low;
+    Panels panels = {.titles = lines.panels.keys, .x = place_values(&lines)};
+    panels.y = wide ? log_scale(arena, extent) : linear_scale(arena, extent, 6);
+    panels.x_title = formatted(arena, "%s%s", axis, lines.log ? " (log scale)" : "");
+    panels.y_title =
+        formatted(arena, "%s per operation%s", metric_unit(lines.metric), wide ? " (log)" : "");
+    Heading heading =
+        benchmark_heading(arena, lines.benchmark, "lines", formatted(arena, "lines-%s", axis),
+                          shared_values(arena, lines.benchmark, lines.cases));
+    Chart *chart = chart_new(lines.site, heading, panels_width(panels.titles.count));
+    draw_keys(chart, &lines);
+    chart_panels(chart, panels);
+    draw_series(chart, &lines);
+    note_absences(chart, &lines);
+    FOR_EACH (c, lines.cases)
+        PUSH(arena, &chart->ids, (*c)->c->id);
+    PUSH(arena, charts, chart);
+}
+
+void line_charts(Site *site, const ViewBenchmark *benchmark, const Sweep *sweep, Charts *charts) {
+    Arena *arena = site->arena;
+    Lines lines = {site, benchmark, sweep->axis, sweep->curves};
+    lines.shown = NEW(arena, bool, site->machines.list.count);
+    bool any = false;
+    for (size_t m = 0; m < site->machines.list.count; m++) {
+        const Machine *machine = &site->machines.list.items[m];
+        any |= lines.shown[m] = is_timed(machine) && machine_benchmark(machine, benchmark->name);
+    }
+    if (!any)
+        return;
+    AxisSet others = axes_varying_in(benchmark, flatten(arena, sweep->curves));
+    others &= ~AXIS_BIT(sweep->axis);
+    lines.form_axes = choose_form_axes(&lines, others);
+    lines.panel_axes = others & ~lines.form_axes;
+    lines.forms = labels_on(&lines, lines.form_axes);
+
+    Index panels = labels_on(&lines, lines.panel_axes);
+    size_t count = (panels.keys.count + MOST_PANELS - 1) / MOST_PANELS;
+    CaseLists *parts = NEW(arena, CaseLists, count);
+    FOR_EACH (curve, sweep->curves) {
+        const char *label = view_label(arena, benchmark, curve->items[0], lines.panel_axes);
+        PUSH(arena, &parts[index_find(&panels, label) * count / panels.keys.count], *curve);
+    }
+    for (size_t i = 0; i < count && charts->count < MOST_CHARTS; i++) {
+        lines.curves = parts[i];
+        line_chart(lines, charts);
+    }
+}

@@ -1,0 +1,98 @@
+// Heat maps. The machines' maps of one case share a colour scale.
+#include "plot/charts.h"
+
+#include "base/numbers.h"
+
+#include <math.h>
+
+enum { MAP_LEFT = 74, MAP_WIDTH = 450, BOX_LEFT = 540, BOX_WIDTH = 14 };
+
+static const CostMap *map_of(const Machine *machine, const char *id) {
+    const ReportCase *c = view_find_case(&machine->view, id);
+    return c && c->map.cells && c->map.rows && c->map.columns ? &c->map : NULL;
+}
+
+static double cell_at(const CostMap *map, size_t index) {
+    return fabs(map->cells[index]) < 1e15 ? map->cells[index] : NAN;
+}
+
+// A few outliers must not wash out the pattern, so the scale leaves out the extreme half percent.
+static Extent colour_extent(const Site *site, const char *id) {
+    Numbers cells = {0};
+    FOR_EACH (machine, site->machines.list) {
+        const CostMap *map = map_of(machine, id);
+        for (size_t i = 0; map && i < map->rows * map->columns; i++)
+            if (!isnan(cell_at(map, i)))
+                PUSH(site->arena, &cells, map->cells[i]);
+    }
+    if (!cells.count)
+        return (Extent){0};
+    double low = quantile(cells.items, cells.count, 0.005);
+    double high = quantile(cells.items, cells.count, 0.995);
+    return (Extent){true, low, fmax(high, low + fmax(1, fabs(low) / 100))};
+}
+
+static Scale index_scale(Arena *arena, size_t count, double pixels) {
+    size_t step = 1;
+    while (pixels * (double)step / (double)count < 44)
+        step *= 2;
+    Scale scale = {.low = -0.5, .high = (double)count - 0.5};
+    for (size_t i = 0; i < count; i += step)
+        PUSH(arena, &scale.tics, (Tic){(double)i, formatted(arena, "%zu", i)});
+    return scale;
+}
+
+static void map_chart(Site *site, const ViewBenchmark *benchmark, const ViewCase *c,
+                      const Machine *machine, Extent colours, Charts *charts) {
+    Arena *arena = site->arena;
+    const CostMap *map = map_of(machine, c->c->id);
+    Heading heading = benchmark_heading(arena, benchmark, "map", "map",
+                                        shared_values(arena, benchmark, (CaseList){&c, 1, 1}));
+    heading.subtitle = formatted(arena, "%s%son %s", heading.subtitle, *heading.subtitle ? " " : "",
+                                 machine->label);
+    Chart *chart = chart_new(site, heading, CHART_WIDTH);
+    double top = chart->height + 10;
+    double height =
+        fmin(MAP_WIDTH, fmax(180, MAP_WIDTH * (double)map->rows / (double)map->columns));
+    chart_frame(chart, MAP_LEFT, top, MAP_LEFT + MAP_WIDTH, top + height);
+    Scale x = index_scale(arena, map->columns, MAP_WIDTH),
+          y = index_scale(arena, map->rows, height);
+    Scale box = tight_scale(arena, colours, 6);
+    chart_scale(chart, "x", &x);
+    chart_scale(chart, "y", &y);
+    chart_scale(chart, "cb", &box);
+    chart_variable(chart, "box_left", BOX_LEFT);
+    chart_variable(chart, "box_width", BOX_WIDTH);
+    chart_label(chart, MAP_LEFT + MAP_WIDTH / 2.0, top + height + 35,
+                text_fitted(arena, map->column_label, LABEL_SIZE, MAP_WIDTH), "center tc rgb ink");
+    chart_label(chart, CHART_MARGIN + 6, top + height / 2,
+                text_fitted(arena, map->row_label, LABEL_SIZE, height + 20),
+                "center rotate by 90 tc rgb ink");
+    chart_label(chart, CHART_WIDTH - CHART_MARGIN - 6, top + height / 2, "cycles",
+                "center rotate by 90 tc rgb ink");
+    chart->height = top + height + 48;
+    bool gaps = false;
+    text_add(&chart->data, "# cycles, row by row");
+    chart_end_datum(chart, machine, c->c->id);
+    for (size_t i = 0; i < map->rows * map->columns; i++) {
+        gaps |= isnan(cell_at(map, i));
+        text_printf(&chart->data, "%g%c", cell_at(map, i), (i + 1) % map->columns ? ' ' : '\n');
+    }
+    chart_variable(chart, "cells", (double)(map->rows * map->columns));
+    chart_note(chart, formatted(arena, "The colours leave out the extreme 0.5%% at each end.%s",
+                                gaps ? " White cells were not measured." : ""));
+    PUSH(arena, &chart->ids, c->c->id);
+    PUSH(arena, charts, chart);
+}
+
+void map_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts) {
+    size_t drawn = 0;
+    FOR_EACH (c, benchmark->cases) {
+        Extent colours = colour_extent(site, c->c->id);
+        if (!colours.any || drawn++ >= MOST_CHARTS)
+            continue;
+        FOR_EACH (machine, site->machines.list)
+            if (map_of(machine, c->c->id))
+                map_chart(site, benchmark, c, machine, colours, charts);
+    }
+}

@@ -1,0 +1,57 @@
+#include "plot/plot.h"
+
+#include "base/process.h"
+#include "plot/folder.h"
+#include "plot/page.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static bool check_choice(Arena *arena, const char *option, const char *value, const char *choices,
+                         Error *error) {
+    return !value || contains_string(split(arena, choices, ", "), value) ||
+           fail(error, EXIT_BAD_INPUT, "plot has no %s '%s'; the choices are %s", option, value,
+                choices);
+}
+
+static bool load(Site *site, const PlotRequest *request, Error *error) {
+    Pattern filter;
+    if (!pattern_compile(&filter, "--filter", request->filter, error))
+        return false;
+    bool ok = machines_load(site->arena, request->paths, &filter, request->threshold,
+                            &site->machines, error);
+    pattern_free(&filter);
+    if (!ok)
+        return false;
+    site_unite(site);
+    if (site->all.benchmarks.count)
+        return true;
+    return request->filter
+               ? fail(error, EXIT_BAD_INPUT, "no case matches --filter '%s'", request->filter)
+               : fail(error, EXIT_BAD_INPUT, "there is no case to plot in %s",
+                      join(site->arena, request->paths, ", "));
+}
+
+static bool make_site(Arena *arena, const PlotRequest *request, Error *error) {
+    Site site = {
+        .arena = arena, .format = request->format ? request->format : "svg", .unit = request->unit};
+    if (!check_choice(arena, "--format", request->format, "svg, png, pdf", error) ||
+        !check_choice(arena, "--unit", request->unit, "cycles, ns", error) ||
+        !load(&site, request, error) || !folder_check(arena, request->out, error))
+        return false;
+    // Absolute, since it runs in the output folder.
+    const char *found = find_program(arena, "gnuplot");
+    char gnuplot[PATH_MAX];
+    if (!found || !realpath(found, gnuplot))
+        return fail(error, EXIT_UNAVAILABLE,
+                    "charts need gnuplot, which is not on PATH; install the package gnuplot-nox "
+                    "(Debian and Ubuntu) or gnuplot");
+    return folder_write(&site, request->out, gnuplot, site_page(&site), error);
+}
+
+bool plot_site(const PlotRequest *request, Error *error) {
+    Arena arena = {0};
+    bool ok = make_site(&arena, request, error);
+    arena_free(&arena);
+    return ok;
+}

@@ -1,0 +1,145 @@
+#include "plot/rows.h"
+
+#include "plot/sweeps.h"
+#include "report/values.h"
+
+#include <math.h>
+
+enum { COLUMN_GAP = 14, WIDEST_LABELS = 620, NARROWEST_PLOT = 280, ROW_PADDING = 4 };
+
+Extent row_extent(const RowChart *rows) {
+    Extent extent = {0};
+    FOR_EACH (row, rows->rows)
+        FOR_EACH (mark, row->marks) {
+            extent_add(&extent, mark->value);
+            extent_add(&extent, mark->low);
+            extent_add(&extent, mark->high);
+        }
+    return extent;
+}
+
+Mark reading_mark(Arena *arena, size_t machine, const char *id, Reading reading) {
+    Mark mark = {machine, id, reading.value, reading.low, reading.high, reading.absence};
+    if (!isnan(reading.value))
+        mark.text = formatted(arena, "%s%s", format_number(arena, reading.value),
+                              reading.c->unstable ? ", unstable" : "");
+    return mark;
+}
+
+const char *rows_for_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases,
+                           RowChart *rows) {
+    AxisSet differing = axes_varying_in(benchmark, cases);
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (differing & AXIS_BIT(axis))
+            PUSH(arena, &rows->columns, benchmark->axes.items[axis].name);
+    FOR_EACH (c, cases) {
+        Row row = {0};
+        for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+            if (differing & AXIS_BIT(axis))
+                PUSH(arena, &row.cells, view_value(benchmark, *c, axis));
+        PUSH(arena, &rows->rows, row);
+    }
+    return shared_values(arena, benchmark, cases);
+}
+
+typedef struct {
+    size_t count;
+    double widths[VIEW_MAX_AXES], total;
+} Columns;
+
+static Columns measure_columns(const RowChart *rows) {
+    Columns columns = {.count = rows->rows.items[0].cells.count};
+    for (size_t i = 0; i < columns.count; i++) {
+        double width = rows->columns.count ? text_width(rows->columns.items[i], SMALL_SIZE) : 0;
+        FOR_EACH (row, rows->rows)
+            width = fmax(width, text_width(row->cells.items[i], LABEL_SIZE));
+        columns.widths[i] = ceil(fmin(width, fmax(160, WIDEST_LABELS / (double)columns.count)));
+        columns.total += columns.widths[i] + COLUMN_GAP;
+    }
+    return columns;
+}
+
+static void draw_cells(Chart *chart, const Columns *columns, Strings cells, double y, double size,
+                       const char *style) {
+    double x = CHART_MARGIN;
+    for (size_t i = 0; i < cells.count; i++) {
+        chart_label(chart, x, y,
+                    text_fitted(chart->site->arena, cells.items[i], size, columns->widths[i]),
+                    style);
+        x += columns->widths[i] + COLUMN_GAP;
+    }
+}
+
+// A mark's text starts where the mark ends: past its range, and never left of zero.
+static double text_anchor(const Scale *scale, const Mark *mark) {
+    double start = scale->log ? scale->low * pow(scale->high / scale->low, 0.001) : 0;
+    return isnan(mark->value) ? start : fmax(start, fmax(mark->value, mark->high));
+}
+
+// The longest axis that leaves every mark's text inside `room`.
+static double axis_length(const RowChart *rows, double room) {
+    double length = room - widest_tic(&rows->scale) / 2;
+    FOR_EACH (row, rows->rows)
+        FOR_EACH (mark, row->marks) {
+            double fraction = scale_fraction(&rows->scale, text_anchor(&rows->scale, mark));
+            double text = text_width(mark->text, SMALL_SIZE) + 10;
+            length = fmin(length, (room - text) / fmax(fraction, 0.01));
+        }
+    return floor(length);
+}
+
+static void draw_row(Chart *chart, const RowChart *rows, const Columns *columns, const Row *row) {
+    double top = chart->height, height = (double)row->marks.count * rows->thick + 2 * ROW_PADDING;
+    if ((row - rows->rows.items) % 2 == 0)
+        text_printf(&chart->setup, "eval band(%.0f, %.0f)\n", top, top + height);
+    draw_cells(chart, columns, row->cells, top + height / 2, LABEL_SIZE, "tc rgb ink");
+    FOR_EACH (mark, row->marks) {
+        double y = top + ROW_PADDING + ((double)(mark - row->marks.items) + 0.5) * rows->thick;
+        text_printf(&chart->data, "%g %zu %g %g %g %g \"%s\"", y, mark->machine + 1, mark->value,
+                    mark->low, mark->high, text_anchor(&rows->scale, mark), mark->text);
+        chart_end_datum(chart, &chart->site->machines.list.items[mark->machine], mark->id);
+        if (mark == row->marks.items)
+            PUSH(chart->site->arena, &chart->ids, mark->id);
+    }
+    chart->height += height;
+}
+
+static void draw_key(Chart *chart, const RowChart *rows) {
+    bool *shown = NEW(chart->site->arena, bool, chart->site->machines.list.count);
+    FOR_EACH (row, rows->rows)
+        FOR_EACH (mark, row->marks)
+            shown[mark->machine] = true;
+    chart_machine_key(chart, shown, rows->marker);
+    chart->height += 6;
+}
+
+Chart *row_chart(Site *site, const RowChart *rows) {
+    Columns columns = measure_columns(rows);
+    double left = CHART_MARGIN + fmax(columns.total, 16);
+    Chart *chart = chart_new(site, rows->heading, fmax(rows->width, left + NARROWEST_PLOT + 60));
+    draw_key(chart, rows);
+    if (rows->columns.count) {
+        draw_cells(chart, &columns, rows->columns, chart->height + 8, SMALL_SIZE,
+                   "font small_font tc rgb muted");
+        chart->height += LINE_HEIGHT + 2;
+    }
+    double top = chart->height;
+    text_add(&chart->data, "# pixels_down machine value low high text_at text\n");
+    FOR_EACH (row, rows->rows)
+        draw_row(chart, rows, &columns, row);
+
+    double length = axis_length(rows, chart->width - CHART_MARGIN - left);
+    Scale scale = rows->scale;
+    scale_thin(&scale, length);
+    chart_frame(chart, left, top, left + length, chart->height);
+    chart_scale(chart, "x", &scale);
+    chart_variable(chart, "thick", rows->thick);
+    double room = chart->width - 2 * CHART_MARGIN;
+    const char *title = text_fitted(site->arena, rows->axis_title, LABEL_SIZE, room);
+    double half = text_width(title, LABEL_SIZE) / 2;
+    double middle = fmin(fmax(left + length / 2, CHART_MARGIN + half), CHART_MARGIN + room - half);
+    chart_label(chart, middle, chart->height + 35, title, "center tc rgb ink");
+    chart->height += 48;
+    chart_note(chart, rows->note);
+    return chart;
+}

@@ -1,0 +1,38 @@
+// Charts with a row for each thing and a mark for each machine: bars, the ladder and ratios.
+#pragma once
+
+#include "plot/chart.h"
+
+typedef struct {
+    size_t machine;
+    const char *id;
+    double value, low, high; // a NaN value draws only the text
+    const char *text;        // gpubench's own words, never a report's
+} Mark;
+
+typedef struct {
+    Strings cells; // one for each column
+    LIST(Mark) marks;
+} Row;
+
+typedef struct {
+    Heading heading;
+    Strings columns; // their headings; none for a single column that needs none
+    LIST(Row) rows;
+    Scale scale;
+    const char *axis_title, *note;
+    double width;    // the least; long labels add to it
+    double thick;    // the height of one mark
+    unsigned marker; // in the key; zero for each machine's own
+} RowChart;
+
+Extent row_extent(const RowChart *rows);
+Chart *row_chart(Site *site, const RowChart *rows);
+
+// A case's cost with its range, or why there is none.
+Mark reading_mark(Arena *arena, size_t machine, const char *id, Reading reading);
+
+// Gives `rows` the columns that tell these cases apart, and a row without marks for each.
+// Returns the values that they share, as "op=add type=u32".
+const char *rows_for_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases,
+                           RowChart *rows);

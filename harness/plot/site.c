@@ -1,0 +1,114 @@
+#include "plot/site.h"
+
+#include "plot/lettering.h"
+#include "report/values.h"
+
+#include <math.h>
+
+void site_unite(Site *site) {
+    Arena *arena = site->arena;
+    Report *all = NEW(arena, Report, 1);
+    Index ids = {0};
+    FOR_EACH (machine, site->machines.list)
+        report_add_missing(arena, all, machine->report, &ids);
+    site->all = report_view(arena, all);
+}
+
+const char *site_name(Site *site, const char *wanted) {
+    const char *plain = plain_name(site->arena, wanted), *name = plain;
+    for (unsigned number = 2; index_find(&site->names, name) != NOT_FOUND; number++)
+        name = formatted(site->arena, "%s-%u", plain, number);
+    index_add(site->arena, &site->names, name);
+    return name;
+}
+
+unsigned instruction_count(const ReportCode *code, bool only_telling) {
+    unsigned count = 0;
+    FOR_EACH (entry, code->opcodes)
+        if (!only_telling || is_telling_opcode(entry->opcode))
+            count += entry->count;
+    return count;
+}
+
+Reading site_reading(const Machine *machine, const char *id, Metric metric) {
+    const ReportCase *c = view_find_case(&machine->view, id);
+    Reading reading = {c, NULL, NAN, NAN, NAN, "not run"};
+    if (!c)
+        return reading;
+    reading.code = c->code ? view_find_code(&machine->view, c->code) : NULL;
+    const Timing *timing = metric == METRIC_NS ? &c->ns : &c->cycles;
+    if (c->status != STATUS_OK)
+        reading.absence = c->status == STATUS_TIMEOUT ? "timed out" : status_names[c->status];
+    else if (metric == METRIC_INSTRUCTIONS && !reading.code)
+        reading.absence = "no code";
+    else if (metric == METRIC_INSTRUCTIONS)
+        reading.value = reading.low = reading.high = instruction_count(reading.code, false);
+    else if (!timing->present)
+        reading.absence = metric == METRIC_NS ? "not timed in ns" : "not timed in cycles";
+    else
+        reading =
+            (Reading){c, reading.code, timing->median, fastest_pass(timing), slowest_pass(timing)};
+    // A foreign report may hold any number, and an axis needs room for arithmetic.
+    if (fmax(fabs(reading.low), fabs(reading.high)) > 1e15)
+        reading = (Reading){c, reading.code, NAN, NAN, NAN, "off the scale"};
+    return reading;
+}
+
+Metric metric_for(const Site *site, CaseList cases) {
+    size_t in_cycles = 0, in_ns = 0;
+    FOR_EACH (machine, site->machines.list)
+        FOR_EACH (entry, cases) {
+            const ReportCase *c = view_find_case(&machine->view, (*entry)->c->id);
+            in_cycles += c && c->cycles.present;
+            in_ns += c && c->ns.present;
+        }
+    if (in_cycles != in_ns)
+        return in_ns > in_cycles ? METRIC_NS : METRIC_CYCLES;
+    return same(site->unit, "ns") ? METRIC_NS : METRIC_CYCLES;
+}
+
+const char *metric_unit(Metric metric) {
+    return metric == METRIC_NS ? "ns" : metric == METRIC_CYCLES ? "cycles" : "instructions";
+}
+
+bool is_timed(const Machine *machine) {
+    return machine->report->mode == MODE_MEASURE;
+}
+
+bool shows_metric(const Machine *machine, Metric metric) {
+    return metric == METRIC_INSTRUCTIONS || is_timed(machine);
+}
+
+const ViewBenchmark *machine_benchmark(const Machine *machine, const char *name) {
+    FOR_EACH (benchmark, machine->view.benchmarks)
+        if (same(benchmark->name, name))
+            return benchmark;
+    return NULL;
+}
+
+// Okabe and Ito's palette, with grey and Tol's indigo for its black and its faint yellow.
+static const unsigned colours[] = {0x0072b2, 0xe69f00, 0x009e73, 0xcc79a7,
+                                   0x56b4e9, 0xd55e00, 0x332288, 0x777777};
+
+unsigned machine_colour(size_t machine) {
+    return colours[machine % COUNT_OF(colours)];
+}
+
+unsigned machine_marker(size_t machine) {
+    static const unsigned markers[] = {7, 13, 5, 9, 11};
+    return markers[machine % COUNT_OF(markers)];
+}
+
+CaseList all_cases(Arena *arena, const ViewBenchmark *benchmark) {
+    CaseList cases = {0};
+    FOR_EACH (c, benchmark->cases)
+        PUSH(arena, &cases, c);
+    return cases;
+}
+
+bool revisions_differ(const Machine *a, const Machine *b, const char *benchmark) {
+    const ViewBenchmark *first = machine_benchmark(a, benchmark);
+    const ViewBenchmark *second = machine_benchmark(b, benchmark);
+    return first && second && first->info->question && second->info->question &&
+           first->info->revision != second->info->revision;
+}

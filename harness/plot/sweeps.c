@@ -1,0 +1,212 @@
+#include "plot/sweeps.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { FEWEST_POINTS = 3, MOST_COLUMNS = 3, COMFORTABLE_ROWS = 16 };
+
+double axis_value_number(const char *value) {
+    char *end;
+    double number = strtod(value, &end);
+    return end != value && !*end && fabs(number) < 1e15 ? number : NAN;
+}
+
+AxisSet axes_varying_in(const ViewBenchmark *benchmark, CaseList cases) {
+    AxisSet axes = 0;
+    FOR_EACH (c, cases)
+        axes |= differing_axes(benchmark, *c, cases.items[0]);
+    return axes;
+}
+
+const char *shared_values(Arena *arena, const ViewBenchmark *benchmark, CaseList cases) {
+    AxisSet every = AXIS_BIT(benchmark->axes.count) - 1;
+    return view_label(arena, benchmark, cases.items[0], every & ~axes_varying_in(benchmark, cases));
+}
+
+const char *axis_names(Arena *arena, const ViewBenchmark *benchmark, AxisSet axes,
+                       const char *separator) {
+    Strings names = {0};
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (axes & AXIS_BIT(axis))
+            PUSH(arena, &names, benchmark->axes.items[axis].name);
+    return join(arena, names, separator);
+}
+
+static int by_values(const void *left, const void *right, void *context) {
+    const ViewCase *a = *(const ViewCase *const *)left, *b = *(const ViewCase *const *)right;
+    const ViewBenchmark *benchmark = context;
+    // Contrasted axes go last, which puts the forms being compared next to each other.
+    for (int contrasted = 0; contrasted < 2; contrasted++)
+        for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+            if (benchmark->axes.items[axis].contrast == contrasted && a->at[axis] != b->at[axis])
+                return a->at[axis] < b->at[axis] ? -1 : 1;
+    return 0;
+}
+
+static void sort_cases(const ViewBenchmark *benchmark, CaseList cases) {
+    if (cases.count)
+        qsort_r(cases.items, cases.count, sizeof(const ViewCase *), by_values, (void *)benchmark);
+}
+
+static Sweep sweep_along(Arena *arena, const ViewBenchmark *benchmark, CaseList sorted,
+                         size_t axis) {
+    Index rests = {0};
+    CaseLists curves = {0};
+    AxisSet others = varying_axes(benchmark) & ~AXIS_BIT(axis);
+    FOR_EACH (c, sorted) {
+        size_t curve = index_add(arena, &rests, view_label(arena, benchmark, *c, others));
+        if (curve == curves.count)
+            PUSH(arena, &curves, (CaseList){0});
+        PUSH(arena, &curves.items[curve], *c);
+    }
+    Sweep sweep = {.axis = axis};
+    FOR_EACH (curve, curves) {
+        size_t numbers = 0;
+        FOR_EACH (c, *curve)
+            numbers += isnan(axis_value_number(view_value(benchmark, *c, axis))) ? 0 : 1;
+        if (numbers >= FEWEST_POINTS)
+            PUSH(arena, &sweep.curves, *curve);
+    }
+    return sweep;
+}
+
+static size_t longest_curve(const Sweep *sweep) {
+    size_t longest = 0;
+    FOR_EACH (curve, sweep->curves)
+        longest = curve->count > longest ? curve->count : longest;
+    return longest;
+}
+
+static int by_length(const void *left, const void *right) {
+    const Sweep *a = left, *b = right;
+    size_t first = longest_curve(a), second = longest_curve(b);
+    return first != second ? (first < second) - (first > second)
+                           : (a->axis < b->axis) - (a->axis > b->axis);
+}
+
+// The longest sweep goes first; a later one is kept only if it shows cases that are still unseen.
+static void choose_sweeps(Arena *arena, const ViewBenchmark *benchmark, CaseList sorted,
+                          bool *covered, Layout *layout) {
+    Sweep sweeps[VIEW_MAX_AXES];
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        sweeps[axis] = sweep_along(arena, benchmark, sorted, axis);
+    qsort(sweeps, benchmark->axes.count, sizeof(Sweep), by_length);
+    for (size_t i = 0; i < benchmark->axes.count; i++) {
+        size_t unseen = 0;
+        FOR_EACH (curve, sweeps[i].curves)
+            FOR_EACH (c, *curve) {
+                unseen += !covered[*c - benchmark->cases.items];
+                covered[*c - benchmark->cases.items] = true;
+            }
+        if (unseen)
+            PUSH(arena, &layout->sweeps, sweeps[i]);
+    }
+}
+
+// The axes on which a case leaves the baseline, which the first case stands in for where the
+// declared one does not occur.
+static AxisSet departures(const ViewBenchmark *benchmark, const ViewCase *c) {
+    AxisSet axes = 0;
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
+        const ViewAxis *info = &benchmark->axes.items[axis];
+        const char *baseline = contains_string(info->values, info->baseline)
+                                   ? info->baseline
+                                   : view_value(benchmark, benchmark->cases.items, axis);
+        if (!same(view_value(benchmark, c, axis), baseline))
+            axes |= AXIS_BIT(axis);
+    }
+    return axes;
+}
+
+typedef LIST(AxisSet) AxisSets;
+
+static size_t count_within(AxisSets departed, AxisSet axes) {
+    size_t count = 0;
+    FOR_EACH (set, departed)
+        count += !(*set & ~axes);
+    return count;
+}
+
+// The largest sets of axes that cases depart on, with small ones joined.
+static AxisSets covering_sets(Arena *arena, AxisSets departed) {
+    AxisSets sets = {0};
+    for (int size = VIEW_MAX_AXES; size >= 0; size--)
+        FOR_EACH (wanted, departed) {
+            if (__builtin_popcount(*wanted) != size)
+                continue;
+            AxisSet *home = NULL;
+            FOR_EACH (set, sets)
+                if (!(*wanted & ~*set))
+                    home = set;
+            FOR_EACH (set, sets)
+                if (!home && __builtin_popcount(*set | *wanted) <= MOST_COLUMNS &&
+                    count_within(departed, *set | *wanted) <= COMFORTABLE_ROWS)
+                    home = set;
+            if (home)
+                *home |= *wanted;
+            else
+                PUSH(arena, &sets, *wanted);
+        }
+    return sets;
+}
+
+CaseLists group_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases) {
+    AxisSets departed = {0};
+    FOR_EACH (c, cases)
+        PUSH(arena, &departed, departures(benchmark, *c));
+    AxisSets sets = covering_sets(arena, departed);
+    CaseLists groups = {0};
+    bool *placed = NEW(arena, bool, cases.count);
+    FOR_EACH (set, sets) {
+        CaseList group = {0};
+        bool adds = false;
+        for (size_t i = 0; i < cases.count; i++)
+            if (!(departed.items[i] & ~*set)) {
+                PUSH(arena, &group, cases.items[i]);
+                adds |= !placed[i];
+                placed[i] = true;
+            }
+        sort_cases(benchmark, group);
+        if (adds)
+            PUSH(arena, &groups, group);
+    }
+    return groups;
+}
+
+CaseLists split_cases(Arena *arena, CaseList cases, size_t most) {
+    CaseLists parts = {0};
+    size_t count = (cases.count + most - 1) / most;
+    for (size_t i = 0; i < count; i++) {
+        size_t from = cases.count * i / count, to = cases.count * (i + 1) / count;
+        PUSH(arena, &parts, (CaseList){cases.items + from, to - from, to - from});
+    }
+    return parts;
+}
+
+// A foreign report declares no contrasts, and then every axis of words is one.
+static AxisSet contrasted_words(const ViewBenchmark *benchmark, const Layout *layout) {
+    AxisSet axes = 0;
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (benchmark->axes.items[axis].contrast || !benchmark->info->axes.count)
+            axes |= AXIS_BIT(axis);
+    FOR_EACH (sweep, layout->sweeps)
+        axes &= ~AXIS_BIT(sweep->axis);
+    return axes;
+}
+
+Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark) {
+    Layout layout = {0};
+    CaseList sorted = all_cases(arena, benchmark), bars = {0};
+    sort_cases(benchmark, sorted);
+    bool *covered = NEW(arena, bool, sorted.count);
+    choose_sweeps(arena, benchmark, sorted, covered, &layout);
+
+    AxisSet contrasted = contrasted_words(benchmark, &layout);
+    FOR_EACH (c, benchmark->cases)
+        if (!covered[c - benchmark->cases.items] || !(departures(benchmark, c) & ~contrasted))
+            PUSH(arena, &bars, c);
+    bool only_a_baseline = bars.count == 1 && covered[bars.items[0] - benchmark->cases.items];
+    if (!only_a_baseline)
+        layout.groups = group_cases(arena, benchmark, bars);
+    return layout;
+}

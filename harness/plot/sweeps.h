@@ -1,0 +1,34 @@
+// Finds the sweeps in a benchmark's cases. A default selection is a sparse union of them, and a
+// report does not say which they were.
+#pragma once
+
+#include "plot/site.h"
+
+typedef LIST(CaseList) CaseLists;
+
+// Cases that differ only along one numeric axis make a curve.
+typedef struct {
+    size_t axis;
+    CaseLists curves; // each in the axis's order
+} Sweep;
+
+typedef struct {
+    LIST(Sweep) sweeps;
+    CaseLists groups; // for bars: the contrasts, and every case that is on no curve
+} Layout;
+
+Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark);
+
+// Splits cases into groups that each vary on few axes, and that repeat the baseline.
+CaseLists group_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases);
+// Splits evenly into lists of at most `most`.
+CaseLists split_cases(Arena *arena, CaseList cases, size_t most);
+
+AxisSet axes_varying_in(const ViewBenchmark *benchmark, CaseList cases);
+// The values that all the cases have, as "op=add type=u32".
+const char *shared_values(Arena *arena, const ViewBenchmark *benchmark, CaseList cases);
+// The names of the axes, joined.
+const char *axis_names(Arena *arena, const ViewBenchmark *benchmark, AxisSet axes,
+                       const char *separator);
+
+double axis_value_number(const char *value); // NaN for a word

@@ -1,0 +1,208 @@
+#include "plot/trends.h"
+
+#include "plot/charts.h"
+#include "plot/panels.h"
+
+#include <math.h>
+
+enum { MOST_LINES = 48, MOST_LISTED_CHANGES = 6, MOST_MARKED_NIGHTS = 40 };
+enum { POINT_PLAIN, POINT_REGRESSED, POINT_FAILED }; // the data's last column
+
+// Below this cost, a change in percent is noise.
+static const double smallest_base = 1;
+
+typedef struct {
+    Site *site;
+    const History *history;
+    Metric metric;
+    bool relative;
+    Text data;
+    Extent costs;
+    bool *shown; // by machine
+    size_t lines, longest;
+    bool regressed, failed;
+} Trend;
+
+static double sample_cost(const Sample *sample, Metric metric) {
+    double cost = metric == METRIC_NS ? sample->ns : sample->cycles;
+    return fabs(cost) < 1e15 ? cost : NAN;
+}
+
+// The nights before a change of revision measured something else.
+static size_t first_comparable(const Machine *machine, size_t id) {
+    const Sample *latest = NULL;
+    for (size_t i = machine->nights.count; i-- > 0;) {
+        const Sample *sample = night_sample(&machine->nights.items[i], id);
+        latest = latest ? latest : sample;
+        if (sample && sample->revision != latest->revision)
+            return i + 1;
+    }
+    return 0;
+}
+
+static void add_line(Trend *trend, size_t m, const char *id) {
+    const Machine *machine = &trend->site->machines.list.items[m];
+    size_t number = index_find(&trend->site->machines.ids, id), present = 0;
+    size_t first = first_comparable(machine, number);
+    double base = NAN;
+    for (size_t i = first; i < machine->nights.count; i++) {
+        const Sample *sample = night_sample(&machine->nights.items[i], number);
+        present += sample != NULL;
+        base = sample && isnan(base) ? sample_cost(sample, trend->metric) : base;
+    }
+    if (present < 2 || isnan(base) || (trend->relative && base < smallest_base))
+        return;
+    text_printf(&trend->data, "\n# %s: %s\n",
+                text_fitted(trend->site->arena, machine->label, 1, 200),
+                text_fitted(trend->site->arena, id, 1, 200));
+    for (size_t i = first; i < machine->nights.count; i++) {
+        const Sample *sample = night_sample(&machine->nights.items[i], number);
+        if (!sample)
+            continue;
+        double cost = sample_cost(sample, trend->metric);
+        cost = trend->relative ? 100 * (cost / base - 1) : cost;
+        extent_add(&trend->costs, cost);
+        trend->regressed |= sample->regressed;
+        trend->failed |= sample->failed;
+        text_printf(&trend->data, "%.0f %.5g %zu %d\n", machine->nights.items[i].time, cost, m + 1,
+                    sample->failed      ? POINT_FAILED
+                    : sample->regressed ? POINT_REGRESSED
+                                        : POINT_PLAIN);
+    }
+    trend->shown[m] = true;
+    trend->lines++;
+    trend->longest = present > trend->longest ? present : trend->longest;
+}
+
+static Trend trend_new(Site *site, const History *history, CaseList cases, bool relative) {
+    return (Trend){site,
+                   history,
+                   metric_for(site, cases),
+                   relative,
+                   text_new(site->arena),
+                   .shown = NEW(site->arena, bool, site->machines.list.count)};
+}
+
+// At least 5% to each side, so that a steady cost draws a flat line.
+static Scale cost_scale(const Trend *trend) {
+    Extent costs = trend->costs;
+    double middle = (costs.low + costs.high) / 2;
+    double half =
+        fmax(0.6 * (costs.high - costs.low), trend->relative ? 5 : fmax(fabs(middle) / 20, 0.5));
+    Scale scale = tight_scale(trend->site->arena, (Extent){true, middle - half, middle + half}, 7);
+    FOR_EACH (tic, scale.tics)
+        if (trend->relative)
+            tic->label =
+                formatted(trend->site->arena, "%s%s%%", tic->value > 0 ? "+" : "", tic->label);
+    return scale;
+}
+
+// Every change gets a line. The latest get a number too, where there is room, and a note.
+static void mark_changes(Chart *chart, const History *history, const Scale *x, PanelPlace place) {
+    Arena *arena = chart->site->arena;
+    size_t count = history->changes.count;
+    double taken = -INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        const Change *change = &history->changes.items[i];
+        text_printf(&chart->setup, "eval change(%.0f)\n", change->night->time);
+        if (i + MOST_LISTED_CHANGES < count)
+            continue;
+        const char *number = formatted(arena, "%zu", i + 1);
+        double middle = place.left + place.width * scale_fraction(x, change->night->time);
+        double half = text_width(number, SMALL_SIZE) / 2;
+        if (middle - half > taken + 3) {
+            chart_label(chart, middle, place.top - 8, number, "center font small_font tc rgb ink");
+            taken = middle + half;
+        }
+        chart_note(chart,
+                   formatted(arena, "%s. %.10s: %s", number, change->night->started, change->text));
+    }
+}
+
+static Chart *draw(const Trend *trend, Heading heading, const char *y_title) {
+    Arena *arena = trend->site->arena;
+    Chart *chart = chart_new(trend->site, heading, CHART_WIDTH);
+    chart_machine_key(chart, trend->shown, 0);
+    Key key = {0};
+    if (trend->regressed)
+        PUSH(arena, &key, (KeyEntry){"regressed", "pt 6 ps 1.6 * dot lw 1.6 lc rgb alarm"});
+    if (trend->failed)
+        PUSH(arena, &key, (KeyEntry){"failed or timed out", "pt 2 ps dot lw 2 lc rgb alarm"});
+    if (trend->history->changes.count)
+        PUSH(arena, &key, (KeyEntry){"new driver or toolchain", NULL, "lw 1 dt 2 lc rgb muted"});
+    chart_key(chart, key);
+    chart->height += 8;
+    Panels panels = {.x = time_scale(arena, trend->history->time),
+                     .y = cost_scale(trend),
+                     .x_title = "date (UTC)",
+                     .y_title = y_title};
+    PUSH(arena, &panels.titles, "");
+    mark_changes(chart, trend->history, &panels.x, chart_panels(chart, panels));
+    chart_variable(chart, "ceiling", panels.y.high - (panels.y.high - panels.y.low) / 40);
+    chart_variable(chart, "crowded", trend->lines > 8);
+    chart_variable(chart, "with_points", trend->lines <= 8 && trend->longest <= MOST_MARKED_NIGHTS);
+    text_printf(&chart->data, "# unix_time value machine state (1: regressed, 2: failed)%s",
+                trend->data.chars);
+    return chart;
+}
+
+void case_trend_chart(Site *site, const History *history, const char *id, Charts *charts) {
+    const ViewCase only = {.c = view_find_case(&site->all, id)}, *pointer = &only;
+    Trend trend = trend_new(site, history, (CaseList){&pointer, 1, 1}, false);
+    for (size_t m = 0; m < site->machines.list.count; m++)
+        add_line(&trend, m, id);
+    if (!trend.lines)
+        return;
+    const char *benchmark = benchmark_of_id(site->arena, id);
+    Heading heading = {formatted(site->arena, "%s-history", benchmark), "trend",
+                       formatted(site->arena, "%s over time", benchmark), id};
+    Chart *chart = draw(&trend, heading,
+                        formatted(site->arena, "%s per operation", metric_unit(trend.metric)));
+    PUSH(site->arena, &chart->ids, id);
+    PUSH(site->arena, charts, chart);
+}
+
+static bool ever_alarming(const Site *site, const char *id) {
+    size_t number = index_find(&site->machines.ids, id);
+    FOR_EACH (machine, site->machines.list)
+        FOR_EACH (night, machine->nights) {
+            const Sample *sample = night_sample(night, number);
+            if (sample && (sample->regressed || sample->failed))
+                return true;
+        }
+    return false;
+}
+
+void benchmark_trend_chart(Site *site, const History *history, const ViewBenchmark *benchmark,
+                           Charts *charts) {
+    Arena *arena = site->arena;
+    CaseList cases = all_cases(arena, benchmark);
+    Trend trend = trend_new(site, history, cases, true);
+    Strings ids = {0};
+    bool all = true;
+    for (int alarming = 1; alarming >= 0; alarming--)
+        FOR_EACH (c, cases) {
+            if (ever_alarming(site, (*c)->c->id) != alarming)
+                continue;
+            size_t before = trend.lines;
+            for (size_t m = 0; before < MOST_LINES && m < site->machines.list.count; m++)
+                add_line(&trend, m, (*c)->c->id);
+            if (trend.lines > before)
+                PUSH(arena, &ids, (*c)->c->id);
+            all &= trend.lines > before;
+        }
+    if (ids.count < 2) {
+        case_trend_chart(site, history, ids.count ? ids.items[0] : cases.items[0]->c->id, charts);
+        return;
+    }
+    Heading heading = {
+        formatted(arena, "%s-trend", benchmark->name), "trend",
+        formatted(arena, "%s over time", benchmark->name),
+        all ? "A line for each case"
+            : formatted(arena, "A line for each of %zu of its %zu cases", ids.count, cases.count)};
+    Chart *chart =
+        draw(&trend, heading,
+             formatted(arena, "change in %s since the first run", metric_unit(trend.metric)));
+    chart->ids = ids;
+    PUSH(arena, charts, chart);
+}

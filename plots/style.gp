@@ -1,0 +1,38 @@
+# The look of every chart. Positions are pixels from the top left corner.
+ink = 0x1b1f24; muted = 0x59636e; rule = 0xd5dae0; shade = 0xf4f6f8; alarm = 0xb2182b
+label_font = 'Arial,13'; small_font = 'Arial,12'; title_font = 'Arial Bold,16'
+zoom = 2 # of a PNG
+
+set encoding utf8
+if (format eq 'png') {
+    set terminal pngcairo noenhanced size zoom * width, zoom * height font label_font \
+        fontscale 0.75 * zoom linewidth zoom background 'white'
+    dot = 1.1 * zoom
+}
+if (format eq 'pdf') {
+    set terminal pdfcairo noenhanced size width / 96.0, height / 96.0 font label_font \
+        fontscale 0.5625 linewidth 0.75 background 'white'
+    dot = 0.55
+}
+if (format eq 'svg') {
+    set terminal svg noenhanced size width, height dynamic font label_font background 'white'
+    dot = 0.85
+}
+set output name.'.'.format
+data = name.'.dat'
+
+X(pixels) = 1.0 * pixels / width
+Y(pixels) = 1 - 1.0 * pixels / height
+frame(l, t, r, b) = sprintf('set margins at screen X(%f), at screen X(%f), ' \
+    .'at screen Y(%f), at screen Y(%f)', l, r, b, t)
+band(t, b) = sprintf('set object rect from screen X(8), Y(%f) to screen X(width - 8), Y(%f) ' \
+    .'behind noclip fc rgb shade fs solid noborder', t, b)
+change(time) = sprintf('set arrow from %f, graph 0 to %f, graph 1 nohead back dt 2 ' \
+    .'lc rgb muted', time, time)
+
+unset key
+set border 1 lc rgb muted
+set tics nomirror out scale 0.4, 0 font small_font textcolor rgb muted
+set style fill solid noborder
+set style line 99 lt 1 lw 1 lc rgb rule
+set errorbars small
