@@ -16,6 +16,9 @@ enum {
     ROLE_SUPPORTING // its loop is audited, but its window is no part of the cost
 };
 
+// The samples of the probe kernel, which the harness reads itself.
+enum { PROBE_TICK_NS, PROBE_SPAN_NS, PROBE_SPAN_CYCLES, PROBE_SAMPLES };
+
 typedef struct {
     u64 start_cycles, stop_cycles; // clock64
     u64 start_ns, stop_ns;         // globaltimer

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+extern const Command run_command;
 extern const Command inspect_command;
 extern const Command list_command;
 extern const Command show_command;
@@ -9,6 +10,7 @@ extern const Command plot_command;
 extern const Command help_command;
 
 const Command *const commands[] = {
+    &run_command,
     &inspect_command,
     &list_command,
     &show_command,

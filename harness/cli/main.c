@@ -1,5 +1,6 @@
 #include "base/version.h"
 #include "cli/help.h"
+#include "measure/protocol.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -21,6 +22,8 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *error) {
 }
 
 int main(int argc, char **argv) {
+    if (argc == 2 && same(argv[1], WORKER_ARGUMENT))
+        return worker_main();
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then a failed write, like a full disk
     Arena arena = {0};
     Error error = {0};

@@ -16,10 +16,12 @@ typedef struct {
     // If not null, the report is kept in this file from the first result on, with "complete": false
     // until the end.
     const char *path;
+    bool must_be_new;      // if `path` exists, x.json becomes x_2.json
+    const char **saved_as; // if not null, set once the report is saved
 } MeasureRequest;
 
 // Compiles, audits and measures. Cases that fail are in the report and are no error. Ctrl-C or
 // SIGTERM saves what is finished, and is an error whose code is 128 plus the signal. Measuring
-// nothing is an error too. After an error, `report` has cases only if some were attempted.
+// nothing is an error too. After an error, `report` has cases only if some were measured.
 bool measure_selection(Arena *arena, const Options *options, MeasureRequest request, Report *report,
                        Error *error);

@@ -10,7 +10,7 @@ typedef struct {
     const char *kernel, *expect, *nvrtc, *compiler, *llc;
     const char *arch, *dump, *out, *format, *unit;
     const char *device, *history, *pin;
-    unsigned passes;
+    unsigned passes, trip_scale;
     double timeout, threshold;
     bool sass, cases, init, accept, reference, help, version;
 } Options;

@@ -13,6 +13,7 @@ typedef struct {
     char mig[32];     // the profile, such as "1g.10gb"; empty on a whole GPU
     int cuda_version; // the newest that the driver supports: 13000 for 13.0
     bool mps;
+    bool one_of_several;
     bool monitored; // NVML knows it, so throttling and other tenants can be seen
     DeviceLimits limits;
 } Gpu;

@@ -153,4 +153,5 @@ typedef struct {
     Rung ladder[6];                     // its entries in the cost ladder
 } Suite;
 
+extern const Benchmark probe_benchmark; // in no suite: each worker measures the timers with it
 extern const Suite *const suites[]; // bench/suites.c; ends with null

@@ -1,0 +1,72 @@
+// What the supervisor and a worker say to each other. Both are the same executable, so plain
+// structs will do.
+#pragma once
+
+#include "measure/gpu.h"
+
+#include <sched.h>
+
+#define WORKER_ARGUMENT "--worker"
+
+// A worker's open files.
+enum {
+    MISSION_FD = 3, // a Mission and its jobs
+    KERNELS_FD,     // cubins and symbols
+    ANSWERS_FD,     // a pipe: Answers, each followed by its payload
+    LOCK_FD,        // held only so that the GPU stays locked for as long as the worker lives
+    WORKER_FD_END
+};
+
+typedef struct {
+    Method method;
+    Shape shape; // without its strings
+    uint32_t unroll;
+    uint32_t axis[MAX_AXES];
+    size_t variant, cubin;              // numbers, under which the worker keeps what it has loaded
+    size_t symbol_offset, cubin_offset; // in KERNELS_FD
+} Job;
+
+typedef struct {
+    bool describe; // list the GPUs and do nothing else
+    Gpu gpu;
+    cpu_set_t cpus; // empty: stay unpinned
+    unsigned trip_scale;
+    size_t variant_count, cubin_count;
+    Job probe;
+    size_t job_count;
+    Job jobs[];
+} Mission;
+
+typedef struct {
+    double clock_mhz, tick_ns;
+    double event_ratio; // only in ANSWER_READY
+    int pinning_errno;  // likewise
+} Conditions;
+
+// One case in one pass.
+typedef struct {
+    bool has_cycles;
+    double cycles, ns;
+    double tail_cycles, tail_ns;
+    unsigned samples, disturbed_samples;
+    uint64_t l2_set_aside;
+} Cost;
+
+typedef enum {
+    ANSWER_GPUS,     // payload: a Gpu for each
+    ANSWER_READY,    // one answer for each job follows
+    ANSWER_MEASURED, // payload: a map's cells, as doubles
+    ANSWER_SKIPPED,  // payload of this and the rest: the reason
+    ANSWER_FAILED,
+    ANSWER_BROKEN // the worker cannot go on
+} AnswerKind;
+
+typedef struct {
+    AnswerKind kind;
+    Cost cost;
+    Conditions conditions;
+    size_t payload_size;
+} Answer;
+
+// The whole life of a process started with WORKER_ARGUMENT. Returns its exit status.
+int worker_main(void);

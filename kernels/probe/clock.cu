@@ -1,0 +1,28 @@
+// Reads both timers over and over. Between the first and the last time that globaltimer moved, the
+// two give the SM's clock without any error from globaltimer's tick.
+#include <timing.h>
+
+KERNEL {
+    u64 previous = read_globaltimer(), tick = ~0ULL;
+    u64 first_ns = 0, first_cycles = 0, last_cycles = 0;
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        const u64 ns = read_globaltimer(), cycles = read_clock64();
+        if (ns != previous) {
+            tick = ns - previous < tick ? ns - previous : tick;
+            // The first trips wait for their instructions.
+            if (!first_ns && step >= STEPS / 8) {
+                first_ns = ns;
+                first_cycles = cycles;
+            }
+            last_cycles = cycles;
+            previous = ns;
+        }
+    }
+    stop_timer(launch, timer, previous);
+
+    record_sample(launch, PROBE_TICK_NS, (s64)tick);
+    record_sample(launch, PROBE_SPAN_NS, first_ns ? (s64)(previous - first_ns) : 0);
+    record_sample(launch, PROBE_SPAN_CYCLES, (s64)(last_cycles - first_cycles));
+    CHECK(last_cycles >= first_cycles);
+}
