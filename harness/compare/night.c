@@ -1,5 +1,9 @@
 #include "compare/night.h"
 
+#include <math.h>
+
+enum { NIGHTS_TO_SHOW_DRIFT = 7 };
+
 // Only the pin's regressions count: it is there against creep, and improvements outgrow it.
 static void add_pinned(Arena *arena, Comparison *comparison, Baseline *pin) {
     Comparison pinned = compare_with(arena, pin, comparison->threshold);
@@ -35,6 +39,20 @@ static bool is_suspect(const Change *change) {
     return change->verdict == VERDICT_REGRESSED || change->verdict == VERDICT_IMPROVED;
 }
 
+// A few nights have not shown how far a case drifts, and the spread of its passes stands in for
+// that: the gap must be twice the spread, or else clear three times the threshold. Without this,
+// noisy cases raise false alarms in a history's first week.
+static bool is_within_likely_drift(const Change *change, Range again, double threshold) {
+    if (change->nights >= NIGHTS_TO_SHOW_DRIFT)
+        return false;
+    Range before = change->before, both = change->after;
+    both.fastest = fmin(both.fastest, again.fastest);
+    both.slowest = fmax(both.slowest, again.slowest);
+    double gap = fmax(both.fastest - before.slowest, before.fastest - both.slowest);
+    double spread = fmax(both.slowest - both.fastest, before.slowest - before.fastest);
+    return gap < 2 * spread && judge(before, both, change->unit, 3 * threshold) != change->verdict;
+}
+
 static void confirm(Change *change, const ReportCase *again, double threshold) {
     if (!again || again->status == STATUS_SKIPPED)
         overrule(change, VERDICT_INCONCLUSIVE, "it could not be measured again");
@@ -45,6 +63,8 @@ static void confirm(Change *change, const ReportCase *again, double threshold) {
     else if (judge(change->before, range_of(again, change->unit), change->unit, threshold) !=
              change->verdict)
         overrule(change, VERDICT_INCONCLUSIVE, "the change did not hold when measured again");
+    else if (is_within_likely_drift(change, range_of(again, change->unit), threshold))
+        overrule(change, VERDICT_INCONCLUSIVE, "too noisy for a baseline of so few nights");
 }
 
 static bool confirm_suspects(Arena *arena, const NightRequest *request, Comparison *comparison,
