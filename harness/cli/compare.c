@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-typedef char *Format(Arena *arena, const Comparison *comparison);
+typedef const char *Format(Arena *arena, const Comparison *comparison);
 
 static Format *find_format(const char *name) {
     return !name || same(name, "text") ? comparison_text

@@ -4,10 +4,10 @@
 #include "compare/compare.h"
 #include "report/junit.h"
 
-char *comparison_text(Arena *arena, const Comparison *comparison);
-char *comparison_markdown(Arena *arena, const Comparison *comparison);
-char *comparison_json(Arena *arena, const Comparison *comparison);
-char *comparison_junit(Arena *arena, const Comparison *comparison);
+const char *comparison_text(Arena *arena, const Comparison *comparison);
+const char *comparison_markdown(Arena *arena, const Comparison *comparison);
+const char *comparison_json(Arena *arena, const Comparison *comparison);
+const char *comparison_junit(Arena *arena, const Comparison *comparison);
 
 // Adds a test for each case, and one for a failure that is no case's, with `suffix` after each id.
 void comparison_add_tests(Arena *arena, const Comparison *comparison, const char *suffix,

@@ -1,5 +1,6 @@
 #include "compare/findings.h"
 #include "compare/formats.h"
+#include "report/escape.h"
 
 static JunitResult result_of(const Change *change) {
     if (change->fails)
@@ -24,6 +25,8 @@ static const char *details_of(Arena *arena, const Comparison *comparison, const 
     Strings lines = change->fails ? change_differences(arena, comparison, change) : (Strings){0};
     FOR_EACH (line, change->code.lines)
         PUSH(arena, &lines, *line);
+    FOR_EACH (line, lines)
+        *line = escape_terminal(arena, *line);
     return lines.count ? join(arena, lines, "\n") : NULL;
 }
 
@@ -44,7 +47,7 @@ void comparison_add_tests(Arena *arena, const Comparison *comparison, const char
                          copy_string(arena, outcome.message)});
 }
 
-char *comparison_junit(Arena *arena, const Comparison *comparison) {
+const char *comparison_junit(Arena *arena, const Comparison *comparison) {
     JunitCases tests = {0};
     comparison_add_tests(arena, comparison, "", &tests);
     return junit_document(arena, "gpubench compare", comparison->report->started, tests);

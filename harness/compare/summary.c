@@ -101,10 +101,11 @@ static void add_largest_of_each_benchmark(Arena *arena, const Finding *finding, 
             PUSH(arena, rows, row_of(arena, group->changes.items[i]));
         if (shown == count)
             continue;
-        const char *rest = formatted(arena, "and %zu more of %s%s", count - shown, group->benchmark,
-                                     shared_axes(arena, group, shown));
         const char *least = change_size(arena, group->changes.items[count - 1]);
-        PUSH(arena, rows, (Row){{rest, "", "", *least ? formatted(arena, "to %s", least) : ""}});
+        const char *rest =
+            formatted(arena, "and %zu more of %s%s%s", count - shown, group->benchmark,
+                      shared_axes(arena, group, shown), *least ? ", down to" : "");
+        PUSH(arena, rows, (Row){{rest, "", "", least}});
     }
 }
 
@@ -135,20 +136,22 @@ static void add_code_diff(Page *page, const Finding *finding) {
         add_item(page, 2, formatted(page->arena, "and %zu more", lines.count - DIFF_LINES));
 }
 
+static const char *describe_differences(Arena *arena, Strings differences) {
+    return differences.count ? join(arena, differences, ", ")
+                             : "nothing in the driver, toolchain, clock or device";
+}
+
 static void add_finding(Page *page, const Comparison *comparison, const Finding *finding) {
     Arena *arena = page->arena;
     bool major = finding->verdict <= VERDICT_IMPROVED;
     add_heading(page, finding->title);
     const Night *against = finding->first->against;
-    if (major && against) {
-        const char *started = against->setting.started;
-        const char *since = started ? started : "the baseline";
-        add_item(
-            page, 1,
-            finding->differences.count
-                ? formatted(arena, "since %s: %s", since, join(arena, finding->differences, ", "))
-                : formatted(arena, "since %s: no other difference is recorded", since));
-    }
+    // The heading of the page covers the latest night.
+    if (major && against && against != comparison->newest)
+        add_item(page, 1,
+                 formatted(arena, "since %s: %s",
+                           against->setting.started ? against->setting.started : "the baseline",
+                           describe_differences(arena, finding->differences)));
     if (major || finding->verdict == VERDICT_SAME)
         add_code_diff(page, finding);
     Rows rows = {0};
@@ -192,8 +195,7 @@ static void add_sides(Page *page, const Comparison *comparison) {
              formatted(arena, "Baseline: %s%s", describe(arena, newest),
                        comparison->nights > 1 ? ", and earlier nights" : ""));
     Strings differences = setting_differences(arena, newest, comparison->report);
-    if (differences.count)
-        add_item(page, 0, formatted(arena, "Differs:  %s", join(arena, differences, ", ")));
+    add_item(page, 0, formatted(arena, "Differs:  %s", describe_differences(arena, differences)));
 }
 
 static char *summary(Arena *arena, const Comparison *comparison, bool markdown) {
@@ -217,10 +219,10 @@ static char *summary(Arena *arena, const Comparison *comparison, bool markdown) 
     return page.text.chars;
 }
 
-char *comparison_text(Arena *arena, const Comparison *comparison) {
+const char *comparison_text(Arena *arena, const Comparison *comparison) {
     return summary(arena, comparison, false);
 }
 
-char *comparison_markdown(Arena *arena, const Comparison *comparison) {
+const char *comparison_markdown(Arena *arena, const Comparison *comparison) {
     return summary(arena, comparison, true);
 }

@@ -111,6 +111,20 @@ TEST(an_inconclusive_case_is_accepted_only_by_name) {
     arena_free(&lab.arena);
 }
 
+static double scattered(Lab *lab, size_t case_number) {
+    return case_number ? 50 : lab->cost + (double)(lab->seed++ % PASSES) / 2;
+}
+
+TEST(a_young_baseline_asks_more_of_a_noisy_case) {
+    Lab lab = {.case_count = 2, .pass = scattered};
+    expect_nights(&lab, 1, 100, "new", EXIT_DONE);
+    expect_nights(&lab, 1, 105, "inconclusive", EXIT_DONE);
+    expect_nights(&lab, 1, 107, "regressed", EXIT_FINDING);
+    expect_nights(&lab, 6, 100, "same", EXIT_DONE);
+    expect_nights(&lab, 1, 105, "regressed", EXIT_FINDING);
+    arena_free(&lab.arena);
+}
+
 TEST(only_the_last_14_good_nights_count) {
     Lab lab = established(100, 3);
     expect_nights(&lab, BASELINE_NIGHTS - 2, 99, "same", EXIT_DONE);
@@ -259,6 +273,7 @@ int main(void) {
         cmocka_unit_test(a_cost_that_goes_from_0_to_5_cycles_regresses),
         cmocka_unit_test(a_change_that_does_not_hold_neither_fails_nor_moves_the_baseline),
         cmocka_unit_test(an_inconclusive_case_is_accepted_only_by_name),
+        cmocka_unit_test(a_young_baseline_asks_more_of_a_noisy_case),
         cmocka_unit_test(only_the_last_14_good_nights_count),
         cmocka_unit_test(a_pin_catches_slow_creep),
         cmocka_unit_test(a_disturbed_night_exits_3_and_leaves_no_trace_in_the_baseline),

@@ -10,9 +10,7 @@ enum { NIGHTS = 100, CASES = 5000, NIGHTS_PER_TRIAL = 10 };
 typedef enum { STEADY, NOISY, BIMODAL, KINDS } Kind;
 
 static uint64_t seed = 1;
-static struct {
-    double cost, noise, drift, slowdown;
-} cases[CASES];
+static struct { double cost, noise, drift, slowdown; } cases[CASES];
 
 static Kind kind_of(size_t number) {
     return number % 10 < 6 ? STEADY : number % 10 < 9 ? NOISY : BIMODAL;

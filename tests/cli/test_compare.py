@@ -1,0 +1,313 @@
+"""`compare` on reports that hold only the fields that every writer must give."""
+
+import json
+import statistics
+import xml.etree.ElementTree as ET
+
+import pytest
+
+ID = "suite/benchmark/space=shared"
+LOOP = {"opcodes": {"ATOMS.ADD": 32, "IADD3": 1, "BRA": 1}}
+
+
+def timing(passes):
+    if not isinstance(passes, list):
+        passes = [passes] * 5
+    return {"median": statistics.median(passes), "passes": passes}
+
+
+def case(passes, id=ID, unit="cycles", **more):
+    return {"id": id, "status": "ok", "audit": "passed", "code": "a", unit: timing(passes), **more}
+
+
+def not_ok(status, id=ID):
+    return {"id": id, "status": status, "reason": f"it {status}"}
+
+
+def steady(count):
+    return [case(10, f"suite/steady/n={n}") for n in range(count)]
+
+
+def report(*cases, day=1, device=None, **more):
+    return {
+        "schema_version": 1,
+        "mode": "measure",
+        "complete": True,
+        "started": f"2027-01-{day:02}T03:00:00Z",
+        "device": {
+            "name": "Example GPU",
+            "arch": "sm_90",
+            "uuid": "GPU-0",
+            "driver": "580.1",
+            **(device or {}),
+        },
+        "toolchain": {"name": "nvrtc", "version": "13.0"},
+        "code": {"a": LOOP},
+        "cases": list(cases),
+        **more,
+    }
+
+
+def inspection(opcodes, hash="a", unroll=0, **code):
+    cases = [{"id": ID, "status": "ok", "audit": "passed", "code": hash, "unroll": unroll}]
+    result = report(*cases, mode="inspect", code={hash: {"opcodes": opcodes, **code}})
+    return {**result, "device": {"arch": "sm_90"}}
+
+
+@pytest.fixture
+def compare(gpubench, tmp_path):
+    """A list of reports becomes a folder, under names that say nothing of their order."""
+
+    def run(old, new, *options, status=0):
+        baseline = tmp_path / f"old{len(list(tmp_path.iterdir()))}"
+        if isinstance(old, list):
+            baseline.mkdir()
+            for number, night in enumerate(old):
+                (baseline / f"{number * 37 % 101}.json").write_text(json.dumps(night))
+        else:
+            baseline.write_text(json.dumps(old))
+        (tmp_path / "new.json").write_text(json.dumps(new))
+        return gpubench("compare", baseline, "new.json", *options, status=status)
+
+    return run
+
+
+@pytest.fixture
+def judge(compare):
+    def run(old, new, *options, status=0):
+        result = json.loads(compare(old, new, "--format=json", *options, status=status).stdout)
+        assert result["passed"] == (status == 0)
+        return {**result, **{c["id"]: c for c in result["cases"]}}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    "old, new, unit, verdict",
+    [
+        (100, 101.9, "cycles", "same"),
+        (100, 102, "cycles", "same"),
+        (100, 102.1, "cycles", "regressed"),
+        (102.1, 100, "cycles", "improved"),
+        ([100, 100, 100, 100, 109], 110, "cycles", "inconclusive"),
+        (100, [101, 110, 110, 110, 110], "cycles", "inconclusive"),
+        (100, [100, 100, 100, 150, 150], "cycles", "same"),
+        (100, [200, 200], "cycles", "inconclusive"),
+        ([100, 100], 200, "cycles", "inconclusive"),
+        ([100] * 3, [200] * 3, "cycles", "regressed"),
+        (1, 1.1, "cycles", "same"),
+        (1, 1.11, "cycles", "regressed"),
+        (1, 1.04, "ns", "same"),
+        (1, 1.06, "ns", "regressed"),
+        (0, 5, "cycles", "regressed"),
+        (5, 0, "cycles", "improved"),
+        (-0.04, 0.04, "cycles", "same"),
+    ],
+)
+def test_the_rule(judge, old, new, unit, verdict):
+    before, after = case(old, unit=unit), case(new, unit=unit)
+    result = judge(report(before), report(after), status=int(verdict == "regressed"))[ID]
+    assert (result["verdict"], result["unit"]) == (verdict, unit)
+    old_median, new_median = before[unit]["median"], after[unit]["median"]
+    ratio = pytest.approx(new_median / old_median, rel=1e-5) if old_median > 0 else None
+    assert result["ratio"] == ratio
+
+
+def test_threshold(judge):
+    assert judge(report(case(100)), report(case(104)), "--threshold=5")[ID]["verdict"] == "same"
+    judge(report(case(100)), report(case(101)), "--threshold=0.5", status=1)
+
+
+def test_cycles_gate_and_nanoseconds_stand_in_for_them(judge):
+    slower_clock = report(case(100, ns=timing(70)))
+    assert judge(report(case(100, ns=timing(50))), slower_clock)[ID]["verdict"] == "same"
+    assert judge(report(case(50, unit="ns")), slower_clock, status=1)[ID]["unit"] == "ns"
+
+
+def test_the_most_extreme_of_seven_nights_is_ignored(judge):
+    nights = [report(case(150 if day == 3 else 100), day=day) for day in range(1, 8)]
+    assert judge(nights[:6], report(case(110)))[ID]["verdict"] == "inconclusive"
+    assert judge(nights, report(case(110)), status=1)[ID]["ratio"] == 1.1
+
+
+def test_a_folder_gives_its_last_14_nights(judge):
+    nights = [report(case(150 if day <= 10 else 100), day=day) for day in range(1, 25)]
+    assert judge(nights, report(case(110)), status=1)[ID]["nights"] == 14
+
+
+def test_a_report_in_its_own_baseline_folder_is_left_out(gpubench, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(report(case(100))))
+    assert "no other report" in gpubench("compare", ".", "a.json", status=2).stderr
+    (tmp_path / "b.json").write_text(json.dumps(report(case(110), day=2)))
+    gpubench("compare", ".", "b.json", status=1)
+
+
+def test_a_folder_of_several_models_gives_the_report_s_own(judge):
+    other = report(case(500), day=9, device={"name": "Other GPU"})
+    judge([report(case(100)), other], report(case(110)), status=1)
+    assert judge([other], report(case(1000)))["kind"] == "ratios"
+
+
+def test_new_missing_and_skipped_cases_pass(judge):
+    old = report(*steady(1), case(1, "a/gone"), case(1, "a/now"), not_ok("skipped", "a/always"))
+    new = report(
+        *steady(1), case(1, "a/new"), not_ok("skipped", "a/now"), not_ok("skipped", "a/always")
+    )
+    assert {c["id"]: c["verdict"] for c in judge(old, new)["cases"]} == {
+        "suite/steady/n=0": "same",
+        "a/gone": "missing",
+        "a/now": "missing",
+        "a/new": "new",
+    }
+
+
+@pytest.mark.parametrize("status", ["failed", "timeout"])
+def test_a_case_that_stops_working_fails(judge, status):
+    working, broken = report(*steady(1), case(1)), report(*steady(1), not_ok(status))
+    assert judge(working, broken, status=1)[ID]["reason"] == f"it {status}"
+    assert judge(broken, broken)[ID]["verdict"] == "failed"
+    assert judge(broken, working)[ID]["verdict"] == "new"
+
+
+@pytest.mark.parametrize(
+    "new, reason",
+    [
+        (report(case(1, "other/case")), "no case in common"),
+        (report(not_ok("skipped")), "no case in common"),
+        (report(case(1), complete=False), "incomplete"),
+    ],
+)
+def test_a_comparison_that_shows_nothing_fails(compare, new, reason):
+    result = compare(report(case(1)), new, "--format=junit", status=1)
+    assert reason in result.stderr
+    assert reason in ET.fromstring(result.stdout).find(".//failure").get("message")
+
+
+def test_more_than_a_tenth_unstable_exits_3(judge):
+    disturbed = case(200, unstable="throttled")
+    old = report(case(100), *steady(9))
+    assert judge(old, report(disturbed, *steady(9)))[ID]["verdict"] == "unstable"
+    judge(old, report(disturbed, *steady(8)), status=3)
+    judge(report(disturbed, *steady(8)), report(case(100), *steady(8)), status=3)
+
+
+def test_revisions_and_observations(judge):
+    def described(cost, **benchmark):
+        return report(case(cost), benchmarks=[{"name": "suite/benchmark", **benchmark}])
+
+    assert judge(described(1, revision=1), described(9, revision=2))[ID]["verdict"] == "redefined"
+    judge(report(case(1)), described(9, revision=2), status=1)
+    observed = [described(cost, method="observation") for cost in (1, 9)]
+    assert judge(*observed)[ID]["verdict"] == "inconclusive"
+
+
+def test_different_models_get_ratios(compare):
+    other = report(case(150), device={"name": "Other GPU"})
+    text = compare(report(case(100)), other).stdout
+    assert "regressed" not in text
+    assert [line.split()[-1] for line in text.splitlines() if ID in line] == ["1.50"]
+
+
+def test_one_cause_is_one_finding(judge, compare):
+    fenced = [f"suite/{name}/threads={n}" for name in "xy" for n in range(32, 352, 32)]
+    old = report(case(100), *(case(100, id) for id in fenced))
+    old["device"].update(clock_mhz=1980)
+    new = report(
+        case(120),
+        *(case(300, id, code="b") for id in fenced),
+        code={"a": LOOP, "b": {"opcodes": {**LOOP["opcodes"], "MEMBAR.ALL.GPU": 32}}},
+        device={"driver": "590.2", "uuid": "GPU-1", "mps": True, "clock_mhz": 1755, "mig": "1g"},
+        toolchain={"name": "nvrtc", "version": "13.1"},
+    )
+    assert [(f["title"], f["ids"]) for f in judge(old, new, status=1)["findings"]] == [
+        ("1 case regressed: same code, slower", [ID]),
+        ("20 cases regressed: the loop's code changed", fenced),
+    ]
+    text = compare(old, new, status=1).stdout
+    assert text.count("MEMBAR.ALL.GPU: 0 -> 32") == 1
+    assert len(text.splitlines()) < 30
+    for difference in (
+        "driver 580.1 -> 590.2",
+        "toolchain nvrtc 13.0 -> nvrtc 13.1",
+        "clock 1980 MHz -> 1755 MHz",
+        "MIG off -> 1g",
+        "MPS off -> on",
+        "device GPU-0 -> GPU-1",
+    ):
+        assert difference in text
+
+
+def test_a_change_is_explained_against_the_latest_night(judge):
+    nights = [report(case(100), day=day, device={"driver": f"{day}"}) for day in range(1, 6)]
+    result = judge(nights, report(case(110), device={"driver": "6"}), status=1)
+    assert result["findings"][0]["differences"] == ["driver 5 -> 6"]
+
+
+LOAD = {"LDG.E": 8, "MEMBAR.ALL.GPU": 1, "IADD3": 2}
+LOAD_SASS = ["@P0 LDG.E R0, [R2]", "IADD3 R1, R1, 1", "MEMBAR.ALL.GPU"]
+POLICY = inspection(LOAD, unroll=8, descriptors=["LDG.E argument+0x40"], sass=LOAD_SASS)
+
+
+def changed(opcodes=LOAD, unroll=8, descriptors=("LDG.E argument+0x40",), sass=()):
+    return inspection(opcodes, "b", unroll, descriptors=descriptors, sass=sass)
+
+
+@pytest.mark.parametrize(
+    "new, status, told",
+    [
+        (POLICY, 0, "1 same"),
+        (changed(), 0, "other operands"),
+        (changed({**LOAD, "IADD3": 5}), 0, "IADD3: 2 -> 5"),
+        (changed({**LOAD, "LDG.E": 16}, unroll=16), 0, "unroll: 8 -> 16"),
+        (changed(sass=[LOAD_SASS[i] for i in (1, 0, 2)]), 0, "arithmetic only"),
+        (changed(sass=LOAD_SASS[::-1]), 1, "reordered"),
+        (changed({**LOAD, "LDG.E": 7}), 1, "LDG.E: 8 -> 7"),
+        (changed({"LDG.E": 8, "MEMBAR.SC.GPU": 1, "IADD3": 2}), 1, "MEMBAR.SC.GPU: 0 -> 1"),
+        (changed(descriptors=["LDG.E default"]), 1, "cache policy was: LDG.E argument+0x40"),
+        (changed(descriptors=["LDG.E constant 0x12"]), 1, "cache policy is now"),
+    ],
+)
+def test_inspect_reports_compare_by_code(compare, new, status, told):
+    assert told in compare(POLICY, new, status=status).stdout
+
+
+def test_timings_do_not_compare_with_an_inspect_report(compare):
+    assert "inspect" in compare(POLICY, report(case(1)), status=2).stderr
+    assert "inspect" in compare(report(case(1)), POLICY, status=2).stderr
+
+
+def test_junit_has_a_test_for_each_case(compare):
+    ids = ["a/slower", "a/broken", "a/gone", "a/fine"]
+    new = report(case(20, ids[0]), not_ok("failed", ids[1]), case(10, ids[3]))
+    xml = compare(report(*(case(10, id) for id in ids)), new, "--format=junit", status=1).stdout
+    results = {t.get("name"): t[0].tag for t in ET.fromstring(xml).iter("testcase")}
+    assert results == dict(zip(ids, ["failure", "error", "skipped", "system-out"]))
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "json", "junit"])
+def test_text_from_a_report_stays_text(compare, format):
+    hostile = "x|\x1b[2J<script>\n# `y` [a](b) %s"
+    old = report(case(1, f"a/b/c={hostile}"), case(1))
+    new = report(
+        case(2, f"a/b/c={hostile}", code="b"),
+        {**not_ok("failed"), "reason": hostile},
+        code={"b": {"opcodes": {hostile: 1}}},
+        device={"driver": hostile},
+    )
+    out = compare(old, new, "--format", format, status=1).stdout
+    assert "\x1b" not in out and "\n# " not in out and "%s" in out
+    if format == "markdown":
+        assert not any(markup in out for markup in ("x|", "<script>", "`y`", "[a](b)"))
+    elif format == "json":
+        assert json.loads(out)["cases"][1]["reason"] == hostile
+    elif format == "junit":
+        assert "<script>" in ET.fromstring(out).find(".//error").get("message")
+
+
+def test_bad_input_is_named(gpubench, compare, tmp_path):
+    assert "markdown" in compare(report(), report(), "--format=html", status=2).stderr
+    assert "absent.json" in gpubench("compare", "absent.json", "new.json", status=2).stderr
+    (tmp_path / "nights").mkdir()
+    assert "no report" in gpubench("compare", "nights", "new.json", status=2).stderr
+    (tmp_path / "nights" / "cut.json").write_text('{"schema_version": 1, "cases": [')
+    assert "cut.json" in gpubench("compare", "nights", "new.json", status=2).stderr
