@@ -1,9 +1,11 @@
 # make              build ./gpubench; installs nothing
 # make run          install what is missing, build, and run the mbarrier suite
+# make setup        install all that any command can use, and build
 # make test         install what is missing and run every test; needs no GPU
-# make check        the same tests, installing nothing
+# make check        the same tests, installing nothing [TESTS='-k compare']
 # make sanitize     the tests under ASan and UBSan
 # make lint, format [FILES="harness/plot bench/grid.c"]
+# make docs         rewrite the generated pages
 # make gpu-check    on a GPU: every suite twice, compared
 # make perf         how fast each command is
 # make dist, install, uninstall [PREFIX=/usr/local] [DESTDIR=]
@@ -12,12 +14,16 @@ BUILD ?= build
 PROGRAM ?= gpubench
 PYTHON ?= /usr/bin/python3
 
-CUDA_INCLUDE ?= /usr/local/cuda/include
+# .deps holds only what no toolkit had, so it comes first.
+CUDA_ROOTS := .deps/nvidia/cu13 $(CUDA_HOME) $(CUDA_PATH) $(patsubst %/bin/nvcc,%,$(shell command -v nvcc))
+CUDA_ROOTS += /usr/local/cuda /opt/cuda /usr/local/cuda-*
+CUDA_INCLUDE ?= $(filter-out /usr/include,$(wildcard $(addsuffix /include,$(CUDA_ROOTS))))
+OLD_NVRTC := $(or $(GPUBENCH_TEST_OLD_NVRTC),$(CURDIR)/.deps/oldest/nvidia/cuda_nvrtc/lib/libnvrtc.so.12)
 
 CFLAGS ?= -O2 -g
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wno-missing-field-initializers
 WARNINGS += $(if $(WERROR),-Werror)
-INCLUDES := -D_GNU_SOURCE -Iharness -I. -isystem $(CUDA_INCLUDE)
+INCLUDES := -D_GNU_SOURCE -Iharness -I. $(addprefix -isystem ,$(CUDA_INCLUDE))
 COMPILE = $(CC) -std=gnu17 -pthread $(INCLUDES) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
 LDLIBS += -lcjson -lhwloc -lxxhash -ldl -lm -pthread
 
@@ -33,14 +39,44 @@ $(LIBRARY): $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 	@rm -f $@
 	$(AR) rcs $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c | $(BUILD)/requirements-met
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c -o $@ $<
 
 # The folders are prerequisites so that deleting or renaming a file counts as a change.
-$(BUILD)/embedded.o: scripts/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED)))
+$(BUILD)/embedded.o: scripts/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED))) | $(BUILD)/requirements-met
 	@mkdir -p $(@D)
 	scripts/embed.sh $(EMBEDDED) | $(COMPILE) -x c -c -o $@ -
+
+# ---- Set-up. What it installs changes the flags above, so the build is a make of its own.
+
+GPUBENCH := $(dir $(PROGRAM))$(notdir $(PROGRAM))
+SETUP = CC='$(CC)' INCLUDES='$(INCLUDES) $(CPPFLAGS)' PYTHON='$(PYTHON)' GPUBENCH='$(GPUBENCH)' \
+    OLD_NVRTC='$(OLD_NVRTC)' scripts/setup.sh
+JOBS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+$(BUILD)/requirements-met:
+	@$(SETUP) --check build
+	@mkdir -p $(@D) && touch $@
+
+run:
+	@$(SETUP) build
+	@$(MAKE) -s $(JOBS)
+	@$(SETUP) NVRTC nvdisasm
+	@if $(GPUBENCH) doctor | grep -q '^Ready to measure'; then set -x; $(GPUBENCH) --suite mbarrier; \
+	else echo 'No GPU to measure here (./gpubench doctor says why), so this inspects the code.' >&2; \
+	    set -x; $(GPUBENCH) inspect --suite mbarrier --arch sm_90; fi
+
+setup:
+	@$(SETUP) build charts $(ALSO)
+	@$(MAKE) -s $(JOBS)
+	@$(SETUP) NVRTC nvdisasm ptxas CCCL
+
+setup-tests:
+	@$(MAKE) $(JOBS) setup ALSO='test old-NVRTC'
+
+setup-lint:
+	@$(SETUP) build test lint
 
 # ---- Tests and lint
 
@@ -49,9 +85,31 @@ $(BUILD)/tests/unit/%: $(BUILD)/tests/unit/%.o $(LIBRARY)
 
 -include $(wildcard tests/*/rules.mk)
 
-test check: $(PROGRAM) $(UNIT_TESTS) $(TEST_NEEDS)
-	set -e; for test in $(UNIT_TESTS); do $$test; done
-	GPUBENCH=$(abspath $(PROGRAM)) GPUBENCH_BUILD=$(abspath $(BUILD)) $(PYTHON) -m pytest -q tests/cli
+test: setup-tests
+	@$(MAKE) -s $(JOBS) test-programs
+	@$(MAKE) --no-print-directory check
+
+test-programs: $(PROGRAM) $(UNIT_TESTS) $(TEST_NEEDS)
+
+check: export GPUBENCH_TEST_CACHE ?= $(CURDIR)/build/cache
+check: export XDG_CACHE_HOME = $(GPUBENCH_TEST_CACHE)
+check: export GPUBENCH_TEST_OLD_NVRTC = $(OLD_NVRTC)
+check: test-programs
+	@scripts/unit-tests.sh $(UNIT_TESTS)
+	GPUBENCH='$(abspath $(PROGRAM))' GPUBENCH_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest $(TESTS)
+
+# The program lies beside ./gpubench so that it finds .deps and results/reference as that does.
+# NVRTC and the driver need the address range that ASan would guard.
+SANITIZED := BUILD=$(BUILD)/sanitize PROGRAM=gpubench-sanitized \
+    CFLAGS='-O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all'
+sanitize: export ASAN_OPTIONS = exitcode=99:protect_shadow_gap=0
+sanitize: export UBSAN_OPTIONS = exitcode=99:print_stacktrace=1
+sanitize:
+	@$(MAKE) -s $(JOBS) $(SANITIZED) test-programs
+	@$(MAKE) --no-print-directory $(SANITIZED) TESTS="-m 'not unsanitized' $(TESTS)" check
+
+docs: $(PROGRAM)
+	$(GPUBENCH) help --format markdown >docs/commands.md
 
 lint format:
 	@C_FLAGS='-std=gnu17 $(INCLUDES) $(WARNINGS)' scripts/lint.sh $@ $(FILES)
@@ -60,7 +118,6 @@ lint format:
 
 TREE := $(BUILD)/tree
 SCRIPTS := scripts
-GPUBENCH := $(abspath $(PROGRAM))
 include scripts/pack.mk
 
 # RPATH, unlike RUNPATH, also serves the libraries that the packed libraries need.
@@ -70,8 +127,10 @@ $(BUILD)/relocatable/gpubench: $(BUILD)/harness/cli/main.o $(LIBRARY)
 	    -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/gpubench'
 
 tree: $(BUILD)/relocatable/gpubench
-	scripts/stage.sh $< $(TREE)
+	scripts/stage.sh $< $(TREE) $(TOOLS)
 
+# What set-up fetched is installed too, so that the source tree can be deleted.
+install: TOOLS := $(wildcard .deps/nvidia)
 install: tree
 gpu-check: $(PROGRAM)
 
@@ -79,9 +138,9 @@ dist: tree
 	scripts/dist.sh $(TREE) $(or $(DIST),dist)
 
 clean:
-	rm -rf $(BUILD) $(PROGRAM) dist
+	rm -rf $(BUILD) $(PROGRAM) gpubench-sanitized dist
 
-.PHONY: test check lint format tree dist clean
+.PHONY: run setup setup-tests setup-lint test test-programs check sanitize docs lint format tree dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

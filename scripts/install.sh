@@ -6,16 +6,13 @@ action=$1 prefix=$2 tree=$3
 manifest=share/gpubench/installed-files
 
 remove_installed() {
-    local file
-    while read -r file; do rm -f "${prefix:?}/$file"; done <"$prefix/$manifest"
-    rm "${prefix:?}/$manifest"
+    (cd "$prefix" && xargs -r -d '\n' rm -f -- <"$manifest" && rm "$manifest")
     for folder in "$prefix"/{lib,share,share/doc}/gpubench; do
         [[ ! -d $folder ]] || find "$folder" -type d -empty -delete
     done
 }
 
 install_tree() {
-    local file mode
     if ! mkdir -p "$prefix/share/gpubench" 2>/dev/null || [[ ! -w $prefix/share/gpubench ]]; then
         echo "cannot write to $prefix: use sudo, or make install PREFIX=~/.local" >&2
         exit 2
@@ -26,11 +23,9 @@ install_tree() {
     fi
     [[ ! -f $prefix/$manifest ]] || remove_installed
     mkdir -p "$prefix/share/gpubench"
-    (cd "$tree" && shopt -s nullglob && find bin li[b] share -type f) >"$prefix/$manifest"
-    while read -r file; do
-        [[ -x $tree/$file ]] && mode=755 || mode=644
-        install -D -m "$mode" "$tree/$file" "$prefix/$file"
-    done <"$prefix/$manifest"
+    (cd "$tree" && shopt -s nullglob && find -L bin li[b] share -type f) >"$prefix/$manifest"
+    tar -C "$tree" -c --dereference --hard-dereference --mode=u+w,go=rX -T - <"$prefix/$manifest" |
+        tar -C "$prefix" -x --no-same-owner --touch
     echo "Installed $prefix/bin/gpubench"
 }
 

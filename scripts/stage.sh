@@ -1,8 +1,8 @@
 #!/bin/bash
-# Usage: stage.sh PROGRAM TREE
+# Usage: stage.sh PROGRAM TREE [FOLDER OF NVIDIA'S TOOLS]
 # Lays out in TREE what is installed, as it will lie under the prefix.
 set -euo pipefail
-program=$1 tree=$2
+program=$1 tree=$2 tools=${3:-}
 data=$tree/share/gpubench doc=$tree/share/doc/gpubench
 
 rm -rf "$tree"
@@ -16,3 +16,7 @@ shopt -s nullglob
 for report in results/reference/*.json; do cp "$report" "$data/reference"; done
 for folder in example[s]; do cp -R "$folder" "$data"; done
 for page in LICENSE *.md doc[s]; do cp -R "$page" "$doc"; done
+if [[ $tools ]]; then
+    mkdir -p "$tree/lib/gpubench/deps"
+    ln -s "$(realpath "$tools")" "$tree/lib/gpubench/deps/nvidia"
+fi

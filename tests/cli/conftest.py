@@ -34,3 +34,11 @@ def gpubench(tmp_path):
         return result
 
     return run
+
+
+def pytest_sessionfinish(session):
+    """CI installs every optional tool, so there a skipped test is a fault."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("GPUBENCH_TEST_NO_SKIP") and reporter.stats.get("skipped"):
+        reporter.write_line("\nTests were skipped, and GPUBENCH_TEST_NO_SKIP forbids that.")
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
