@@ -91,7 +91,13 @@ add_tool() {
     case $1 in
     NVRTC) wants_cuda_12 '' && wheels+=("$NVRTC_12") || wheels+=("$NVRTC_13") ;;
     ptxas) wants_cuda_12 '' && wheels+=("$PTXAS_12") || wheels+=("$PTXAS_13") ;;
-    CCCL) wants_cuda_12 '|NVRTC *' && wheels+=($CCCL_12) || wheels+=($CCCL_13) ;;
+    CCCL)
+        if has_tool NVRTC && ! grep -q '^found *NVRTC .*/\.deps/' <<<"$doctor"; then
+            say "the NVRTC in use has no CCCL headers beside it; gpubench doctor says what to do"
+        else
+            wants_cuda_12 '|NVRTC *' && wheels+=($CCCL_12) || wheels+=($CCCL_13)
+        fi
+        ;;
     nvdisasm) wheels+=("$NVDISASM") ;;
     esac
 }

@@ -83,6 +83,8 @@ const Definition exit_statuses[] = {
 const Definition environment_variables[] = {
     {"XDG_CACHE_HOME", "Compiled kernels are kept in its folder gpubench (default: ~/.cache)."},
     {"CUDA_HOME", "A CUDA toolkit in which to look for NVRTC, nvdisasm, ptxas and CCCL."},
+    {"GPUBENCH_NVDISASM", "The nvdisasm to use, in place of the newest that is found."},
+    {"GPUBENCH_PTXAS", "The ptxas to use, in place of the newest that suits the driver."},
     {"CUDA_VISIBLE_DEVICES", "The driver's own choice of GPUs. --device counts within it."},
     {0},
 };

@@ -86,8 +86,8 @@ def test_an_optional_package_never_stops_set_up(setup):
         ("found    driver    for CUDA 13.0 (580.1)", "NVRTC", "nvidia-cuda-nvrtc==13."),
         ("found    driver    for CUDA 12.2 (535.1)", "NVRTC", "nvidia-cuda-nvrtc-cu12==12."),
         ("found    driver    for CUDA 12.2 (535.1)", "ptxas", "nvidia-cuda-nvcc-cu12==12."),
-        ("found    NVRTC     12.8.93 at /x", "CCCL", "nvidia-cuda-cccl-cu12==12."),
-        ("found    NVRTC     13.0.88 at /x", "CCCL", "nvidia-cuda-cccl==13."),
+        ("found    NVRTC     12.8.93 at /x/.deps/y", "CCCL", "nvidia-cuda-cccl-cu12==12."),
+        ("found    NVRTC     13.0.88 at /x/.deps/y", "CCCL", "nvidia-cuda-cccl==13."),
     ],
 )
 def test_versions_suit_the_driver(setup, doctor, need, package):
