@@ -6,7 +6,7 @@ extern const Command list_command;
 extern const Command show_command;
 extern const Command compare_command;
 extern const Command plot_command;
-
+extern const Command doctor_command;
 extern const Command help_command;
 
 const Command *const commands[] = {
@@ -16,6 +16,7 @@ const Command *const commands[] = {
     &show_command,
     &compare_command,
     &plot_command,
+    &doctor_command,
     &help_command,
     NULL,
 };
