@@ -1,8 +1,47 @@
-#include "cli/options.h"
+#include "cli/catalogue.h"
+#include "cli/prepare.h"
+#include "compile/target.h"
 
-static bool list(Arena *arena, const Options *options, Error *error) {
-    Plan plan;
-    return plan_select(arena, &options->selection, &plan, error);
+#include <limits.h>
+#include <stdio.h>
+
+static void drop_skipped(Plan *plan) {
+    size_t kept = 0;
+    FOR_EACH (planned, plan->cases)
+        if (!planned->skip)
+            plan->cases.items[kept++] = *planned;
+    plan->cases.count = kept;
 }
 
-const Command list_command = {"list", "", 0, 0, "List benchmarks", SELECTION_OPTIONS, list};
+static bool list(Arena *arena, const Options *options, Error *error) {
+    bool markdown = same(options->format, "markdown");
+    if (options->format && !markdown && !same(options->format, "text"))
+        return fail(error, EXIT_BAD_INPUT, "unknown format '%s'; the formats are text, markdown",
+                    options->format);
+    Prepared prepared;
+    Target target = {.arch = INT_MAX};
+    if (!prepare_selection(arena, options, &prepared, error) ||
+        (options->arch && !target_parse(options->arch, &target, error)))
+        return false;
+    Plan *plan = &prepared.plan;
+    plan_skip(arena, (Needs){target.arch, INT_MAX}, plan);
+    const char *first_reason = plan->cases.items[0].skip;
+    drop_skipped(plan);
+    if (!plan->cases.count)
+        return fail(error, EXIT_BAD_INPUT, "every selected case is skipped: %s", first_reason);
+
+    if (options->cases)
+        FOR_EACH (planned, plan->cases)
+            puts(planned->id);
+    else
+        print_catalogue(arena, plan, markdown);
+    return true;
+}
+
+const Command list_command = {
+    .name = "list",
+    .operands = "",
+    .summary = "List the benchmarks with their questions, or the case ids",
+    .options = SELECTION_OPTIONS " arch cases format",
+    .run = list,
+};

@@ -154,4 +154,4 @@ typedef struct {
 } Suite;
 
 extern const Benchmark probe_benchmark; // in no suite: each worker measures the timers with it
-extern const Suite *const suites[]; // bench/suites.c; ends with null
+extern const Suite *const suites[];     // bench/suites.c; ends with null

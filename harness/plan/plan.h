@@ -37,7 +37,9 @@ typedef struct {
 // Checks the selection and lists its cases. Needs no target, so mistakes surface at once.
 bool plan_select(Arena *arena, const Selection *selection, Plan *plan, Error *error);
 
-// Skips the cases that need more than `offered`, and lists the variants of the rest.
+// Skips the cases that need more than `offered`.
+void plan_skip(Arena *arena, Needs offered, Plan *plan);
+// Does that, and lists the variants of the rest.
 void plan_target(Arena *arena, const Selection *selection, Needs offered, Plan *plan);
 
 size_t axis_count(const Benchmark *benchmark);

@@ -46,16 +46,19 @@ bool axis_accepts(const Axis *axis, const char *value) {
             number <= axis->max && (!axis->step || number % axis->step == 0));
 }
 
+const char *describe_range(Arena *arena, const Axis *axis) {
+    const char *kind = axis->step ? formatted(arena, "multiples of %u from ", axis->step) : "";
+    return formatted(arena, "%s%u to %u", kind, axis->min, axis->max);
+}
+
 static void add_choices(Arena *arena, const Axis *axis, Index *choices) {
     Strings values = split(arena, axis->values, ",");
     uint64_t number;
     FOR_EACH (value, values)
         if (!axis->max || !parse_unsigned(*value, &number) || number < axis->min)
             index_add(arena, choices, *value);
-    if (!axis->max)
-        return;
-    const char *kind = axis->step ? formatted(arena, "multiples of %u from ", axis->step) : "";
-    index_add(arena, choices, formatted(arena, "%s%u to %u", kind, axis->min, axis->max));
+    if (axis->max)
+        index_add(arena, choices, describe_range(arena, axis));
 }
 
 const char *describe_values(Arena *arena, const Axis *axis) {

@@ -19,4 +19,5 @@ Setting *find_setting(Settings settings, const char *axis); // or null
 bool settings_check(Arena *arena, Settings settings, Benchmarks benchmarks, Error *error);
 
 bool axis_accepts(const Axis *axis, const char *value);
+const char *describe_range(Arena *arena, const Axis *axis); // of an axis with a max
 const char *describe_values(Arena *arena, const Axis *axis);

@@ -45,11 +45,16 @@ static const char *what_is_lacking(Arena *arena, const Case *c, Needs offered) {
     return NULL;
 }
 
-void plan_target(Arena *arena, const Selection *selection, Needs offered, Plan *plan) {
-    Index symbols = {0};
-    FOR_EACH (planned, plan->cases) {
+void plan_skip(Arena *arena, Needs offered, Plan *plan) {
+    FOR_EACH (planned, plan->cases)
         if (!planned->skip)
             planned->skip = what_is_lacking(arena, &planned->c, offered);
+}
+
+void plan_target(Arena *arena, const Selection *selection, Needs offered, Plan *plan) {
+    plan_skip(arena, offered, plan);
+    Index symbols = {0};
+    FOR_EACH (planned, plan->cases) {
         if (planned->skip)
             continue;
         unsigned unroll = unroll_of(&planned->c, selection);
