@@ -1,8 +1,12 @@
 #include "plan/benchmark.h"
 
+extern const Suite timers_suite;
 extern const Suite mbarrier_suite;
+extern const Suite fences_suite;
 
 const Suite *const suites[] = {
+    &timers_suite,
     &mbarrier_suite,
+    &fences_suite,
     NULL,
 };

@@ -61,7 +61,12 @@ DEVICE void stop_timer(const Launch &launch, Timer timer, u64 result = 0,
     times->role = role;
 }
 
-// `address` again, but not before `result` is known: the link of a dependent chain. One instruction.
+DEVICE u32 high_half(u64 value) {
+    return u32(value >> 32);
+}
+
+// `address` again, but not before `result` is known: the link of a dependent chain. One
+// instruction.
 DEVICE Address address_after(const Launch &launch, Address address, u32 result) {
     return address | (result & launch.zero);
 }

@@ -1,28 +1,19 @@
-// Independent arrives, all inside one phase. The last one completes it, which checks the count.
-#include <ptx/mbarrier.h>
-#include <timing.h>
+// Independent arrives.
+#include "arrivals.h"
 
 KERNEL {
-    SHARED(u64, storage, 1);
-    const Address barrier = shared_address(SPACE, storage) + launch.zero;
-    if (thread_index() == 0)
-        mbarrier_init(SPACE, barrier, STEPS * block_threads() + 1);
-    sync_block();
+    SHARED(BarrierStorage, storage, 1);
+    const Address barrier = make_barrier(storage, arrivals_in_loop(launch) + 1);
+    const u32 count = count_of_arrive(launch);
 
-    u64 tokens = 0;
+    u32 tokens = 0;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
         if (RESULT == result_token)
-            tokens ^= mbarrier_arrive(arrival_arrive, order_release, SPACE, barrier);
+            tokens ^= high_half(arrive_with_token(barrier, count));
         else
-            mbarrier_arrive_sink(arrival_arrive, order_release, SPACE, barrier);
+            arrive_with_sink(barrier, count);
     }
     stop_timer(launch, timer, tokens);
-
-    sync_block();
-    if (thread_index() == 0) {
-        CHECK(!mbarrier_poll_parity(wait_test_wait, SPACE, barrier, 0));
-        mbarrier_arrive_sink(arrival_arrive, order_release, SPACE, barrier);
-        CHECK(mbarrier_poll_parity(wait_test_wait, SPACE, barrier, 0));
-    }
+    check_arrivals(launch, barrier);
 }

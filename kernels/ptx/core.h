@@ -49,7 +49,7 @@
 // `text` sets the predicate `p`.
 #define PTX_BOOL(text, ...) \
     (PTX_U32("{.reg .pred p; " text " selp.u32 %0, 1, 0, p;}", __VA_ARGS__) != 0)
-#define PTX_DO(text, ...) asm volatile(text : : __VA_ARGS__ : "memory")
+#define PTX_DO(text, ...) [&] { asm volatile(text : : __VA_ARGS__ : "memory"); }()
 
 // clang-format off
 DEVICE u32 thread_index() { return PTX_U32("mov.u32 %0, %%tid.x;"); }
@@ -57,6 +57,7 @@ DEVICE u32 block_threads() { return PTX_U32("mov.u32 %0, %%ntid.x;"); }
 DEVICE u32 block_index() { return PTX_U32("mov.u32 %0, %%ctaid.x;"); }
 DEVICE u32 grid_blocks() { return PTX_U32("mov.u32 %0, %%nctaid.x;"); }
 DEVICE u32 sm_index() { return PTX_U32("mov.u32 %0, %%smid;"); }
+DEVICE u32 warp_slot() { return PTX_U32("mov.u32 %0, %%warpid;"); } // its low bits name the scheduler
 
 DEVICE u32 read_clock() { return PTX_U32("mov.u32 %0, %%clock;"); }
 DEVICE u64 read_clock64() { return PTX_U64("mov.u64 %0, %%clock64;"); }
@@ -71,6 +72,10 @@ DEVICE void sync_warp() { PTX_DO("bar.warp.sync 0xffffffff;"); }
 // Lane 0's value in every lane of a whole warp. ptxas then knows that a branch on it is uniform.
 DEVICE u32 warp_uniform(u32 value) {
     return PTX_U32("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;", "r"(value));
+}
+
+DEVICE float multiply_add(float a, float b, float c) {
+    return PTX_VALUE(float, "=f", "fma.rn.f32 %0, %1, %2, %3;", "f"(a), "f"(b), "f"(c));
 }
 
 // Keeps the calling thread busy.

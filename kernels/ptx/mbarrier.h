@@ -12,6 +12,7 @@
 
 WORD(wait, test_wait);
 WORD(wait, try_wait);
+WORD(wait, mlir);
 #define PTX_wait_test_wait "mbarrier.test_wait"
 #define PTX_wait_try_wait "mbarrier.try_wait"
 
@@ -57,6 +58,8 @@ WORD(arrival, arrive_drop);
 // The same under a PTX predicate, as MLIR emits them.
 #define PTX_IF(condition, text, ...) \
     PTX_DO("{.reg .pred p; setp.ne.u32 p, %0, 0; @p " text "}", "r"(u32(condition)), __VA_ARGS__)
+#define mbarrier_arrive_if(condition, space, barrier) \
+    PTX_IF(condition, "mbarrier.arrive" PTX(space) ".b64 _, [%1];", "l"(barrier))
 #define mbarrier_expect_tx_if(condition, space, barrier, bytes) \
     PTX_IF(condition, "mbarrier.expect_tx" PTX(space) ".b64 [%1], %2;", "l"(barrier), "r"(u32(bytes)))
 #define mbarrier_complete_tx_if(condition, space, barrier, bytes) \

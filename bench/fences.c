@@ -1,0 +1,195 @@
+// Fences alone, what an acquire does to L1, and the hand-offs that they make between SMs.
+#include "plan/benchmark.h"
+
+enum { LINE_BYTES = 128 };
+
+// clang-format off
+#define BEHIND_AXIS {"behind", "nothing,shared_store,global_store", .contrast = true}
+// clang-format on
+
+// Enough SMs to sample every part of the chip, and too few for their fences to queue.
+static uint32_t sample_of_sms(const DeviceLimits *device) {
+    return device->sm_count < 16 ? device->sm_count : 16;
+}
+
+static Shape fence_shape(const Case *c, const DeviceLimits *device) {
+    (void)c;
+    uint32_t blocks = sample_of_sms(device);
+    return (Shape){.blocks = blocks, .data_bytes = (uint64_t)blocks * 512 * LINE_BYTES};
+}
+
+// fence.acquire and fence.release came with PTX ISA 8.6.
+static Needs needs_for_fence(const Case *c, bool one_sided) {
+    return one_sided ? (Needs){90, 86} : (Needs){axis_is(c, "scope", "cluster") ? 90 : 80};
+}
+
+static Needs fence_needs(const Case *c) {
+    return needs_for_fence(c, axis_is(c, "order", "acquire,release"));
+}
+
+static const char *scope_in_sass(const Case *c) {
+    return axis_is(c, "scope", "cta") ? "CTA" : axis_is(c, "scope", "sys") ? "SYS" : "GPU";
+}
+
+static void expect_fences(const Case *c, Expectations *e, const char *order, double per_step) {
+    bool acquires = !same(order, "release"), releases = !same(order, "acquire");
+    expect(e, EXPECT_EXACTLY, releases * per_step, "MEMBAR.%s.%s", same(order, "sc") ? "SC" : "ALL",
+           scope_in_sass(c));
+    expect(e, EXPECT_EXACTLY, (acquires && !axis_is(c, "scope", "cta")) * per_step, "CCTL.IVALL");
+    expect(e, EXPECT_ALLOWED, 0, "?(CGA)ERRBAR");
+}
+
+static void expect_stores(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, axis_is(c, "behind", "shared_store"), "STS");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "behind", "global_store"), "STG.E");
+}
+
+static void fence_expect(const Case *c, Expectations *e) {
+    expect_fences(c, e, axis_value(c, "order"), 1);
+    expect_stores(c, e);
+    if (axis_is(c, "order", "acquire") && axis_is(c, "scope", "cta"))
+        expect_note(e, EXPECT_NO_RATIO, "BRA?(.U)", "compiles to nothing");
+}
+
+static unsigned fence_unroll(const Case *c) {
+    return axis_is(c, "scope", "cta") || axis_is(c, "order", "acquire") ? 64 : 4;
+}
+
+static const Benchmark fence = {
+    .name = "fences/fence",
+    .question = "What does a fence cost, idle and behind a store?",
+    .operation = "one thread's fence, with the store before it",
+    .axes = {{"order", "acq_rel,sc,acquire,release", .contrast = true},
+             {"scope", "gpu,cta,cluster,sys", .contrast = true},
+             BEHIND_AXIS},
+    .needs = fence_needs,
+    .shape = fence_shape,
+    .unroll_for = fence_unroll,
+    .expect = fence_expect,
+};
+
+static Needs proxy_needs(const Case *c) {
+    return (Needs){axis_is(c, "proxy", "alias") ? 80 : 90};
+}
+
+static void proxy_expect(const Case *c, Expectations *e) {
+    expect_stores(c, e);
+    if (axis_is(c, "proxy", "alias")) {
+        expect(e, EXPECT_EXACTLY, 1, "MEMBAR.SC.GPU");
+    } else if (axis_is(c, "proxy", "mbarrier_init")) {
+        expect(e, EXPECT_EXACTLY, 0, "@(MEMBAR|FENCE)*");
+        expect_note(e, EXPECT_NO_RATIO, "BRA?(.U)", "compiles to NOP");
+    } else {
+        expect(e, EXPECT_EXACTLY, 1, "FENCE.VIEW.ASYNC.%s",
+               axis_is(c, "proxy", "async_global") ? "G" : "S");
+        expect(e, EXPECT_EXACTLY, axis_is(c, "proxy", "async,async_shared_cluster"),
+               "MEMBAR.ALL.GPU");
+    }
+}
+
+static unsigned proxy_unroll(const Case *c) {
+    return axis_is(c, "proxy", "alias,async,async_shared_cluster") ? 4 : 64;
+}
+
+static const Benchmark proxy = {
+    .name = "fences/proxy",
+    .question = "What does a proxy fence cost, and what does naming its state space save?",
+    .operation = "one thread's fence.proxy or fence.mbarrier_init, with the store before it",
+    .axes = {{"proxy",
+              "async,async_shared_cta,async_shared_cluster,async_global,alias,mbarrier_init",
+              .contrast = true},
+             BEHIND_AXIS},
+    .needs = proxy_needs,
+    .shape = fence_shape,
+    .unroll_for = proxy_unroll,
+    .expect = proxy_expect,
+};
+
+static const char *refill_illegal(const Case *c) {
+    return axis_is(c, "fence", "none") && !axis_is(c, "scope", "gpu") ? "no fence has no scope"
+                                                                      : NULL;
+}
+
+static Needs refill_needs(const Case *c) {
+    return needs_for_fence(c, axis_is(c, "fence", "acquire"));
+}
+
+static void refill_expect(const Case *c, Expectations *e) {
+    expect_fences(c, e, axis_value(c, "fence"), !axis_is(c, "fence", "none"));
+    expect(e, EXPECT_EXACTLY, axis_number(c, "loads"), "LDG.E.64");
+}
+
+static const Benchmark refill = {
+    .name = "fences/refill",
+    .question = "What do loads pay after an acquire has emptied L1?",
+    .operation = "one fence, then a chain of loads from lines that would otherwise be in L1",
+    .axes = {{"fence", "none,acquire,acq_rel", .contrast = true},
+             {"scope", "gpu,cta,cluster,sys", .contrast = true},
+             {"loads", "1,4,16", .min = 1, .max = 64}},
+    .sweeps = {"fence=* scope=gpu,cta loads=*"},
+    .illegal = refill_illegal,
+    .needs = refill_needs,
+    .shape = fence_shape,
+    .unroll = 8,
+    .expect = refill_expect,
+};
+
+static const char *hand_off_illegal(const Case *c) {
+    bool flag_only = axis_is(c, "sync", "volatile_flag_only");
+    return flag_only && !axis_is(c, "scope", "gpu") ? "volatile takes no scope" : NULL;
+}
+
+static Shape hand_off_shape(const Case *c, const DeviceLimits *device) {
+    (void)c;
+    enum { LINES = 128, PLACEMENTS = 4 };
+    uint32_t pairs = sample_of_sms(device) / 2;
+    return (Shape){.skip = pairs ? NULL : "needs two SMs",
+                   .blocks = 2 * pairs,
+                   .cooperative = true,
+                   .data_bytes = (uint64_t)PLACEMENTS * pairs * LINES * LINE_BYTES,
+                   .placements = PLACEMENTS,
+                   .operations_per_step = 2};
+}
+
+static void hand_off_expect(const Case *c, Expectations *e) {
+    bool flag_only = axis_is(c, "sync", "volatile_flag_only");
+    const char *scope =
+        flag_only || axis_is(c, "sync", "fence_volatile") ? "SYS" : scope_in_sass(c);
+    expect(e, EXPECT_EXACTLY, 1, "STG.E.STRONG.%s", scope);
+    expect(e, EXPECT_AT_LEAST, 1, "LDG.E.STRONG.%s", scope);
+    expect(e, EXPECT_EXACTLY, !flag_only, "STG.E");
+    expect(e, EXPECT_EXACTLY, !flag_only, "LDG.E");
+    if (axis_is(c, "sync", "release_acquire")) {
+        expect(e, EXPECT_EXACTLY, 1, "MEMBAR.ALL.%s", scope);
+        expect(e, EXPECT_AT_LEAST, 1, "CCTL.IVALL");
+    } else {
+        expect_fences(c, e, axis_is(c, "sync", "fence_volatile") ? "sc" : "acq_rel",
+                      flag_only ? 0 : 2);
+    }
+    if (flag_only)
+        expect_note(e, EXPECT_NOTE, "STG*", "publishes no data");
+}
+
+static const Benchmark hand_off = {
+    .name = "fences/hand_off",
+    .question = "Which is the cheapest correct way to hand a word to another SM?",
+    .operation = "a store of the word and of a flag, and the other SM's poll and load of the word; "
+                 "fence_relaxed has fence.acq_rel on each side and fence_volatile fence.sc, as "
+                 "__threadfence does; volatile_flag_only has no fence and no word",
+    .axes = {{"sync", "release_acquire,fence_relaxed,fence_volatile,volatile_flag_only",
+              .contrast = true},
+             {"scope", "gpu,sys", .contrast = true}},
+    .illegal = hand_off_illegal,
+    .shape = hand_off_shape,
+    .unroll = 2,
+    .expect = hand_off_expect,
+};
+
+const Suite fences_suite = {
+    .name = "fences",
+    .summary = "fences by order and scope, and hand-offs between SMs",
+    .benchmarks = (const Benchmark *const[]){&fence, &proxy, &refill, &hand_off, NULL},
+    .ladder = {{"GPU-scope fence after a store",
+                "fences/fence/order=acq_rel/scope=gpu/behind=global_store"},
+               {"hand-off to another SM", "fences/hand_off/sync=release_acquire/scope=gpu"}},
+};

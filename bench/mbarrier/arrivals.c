@@ -1,0 +1,197 @@
+// Operations that change a barrier's counts, each by itself.
+#include "bench/mbarrier/mbarrier.h"
+
+Shape one_phase_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    bool counted = has_axis(c, "count") && !axis_is(c, "count", "none");
+    uint32_t per_step = axis_number(c, "threads") * (counted ? axis_number(c, "count") : 1);
+    return (Shape){.max_steps = (MAX_COUNT - 1) / per_step};
+}
+
+// Before sm_90 a barrier is an ordinary word that atomics update.
+static void expect_atomic(const Case *c, Expectations *e, double per_step, const char *operation) {
+    expect(e, EXPECT_EXACTLY, per_step,
+           axis_is(c, "space", "shared") ? "ATOMS.%s" : "ATOM.E.%s.STRONG.SM", operation);
+}
+
+// A count that is the same in every lane becomes one atomic for the warp.
+static void expect_aggregation(Expectations *e) {
+    expect(e, EXPECT_ALLOWED, 0, "?(U)@(VOTE|POPC|FLO|SHFL)*");
+    expect_note(e, EXPECT_NOTE, "VOTE*", "one atomic per warp");
+}
+
+void expect_arrives(const Case *c, Expectations *e, double per_step) {
+    if (e->arch >= 90)
+        expect(e, EXPECT_EXACTLY, per_step, "SYNCS.ARRIVE.TRANS64?(.RED).A1T0");
+    else
+        expect_atomic(c, e, per_step, "ARRIVE.64");
+}
+
+static Shape init_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    enum { BARRIERS = 4096 };
+    return (Shape){.shared_bytes = 8 * BARRIERS,
+                   .max_steps = axis_is(c, "op", "init,inval") ? BARRIERS : 0};
+}
+
+static void init_expect(const Case *c, Expectations *e) {
+    bool generic = axis_is(c, "space", "generic");
+    const char *store = e->arch == 90             ? "SYNCS.EXCH.64"
+                        : e->arch < 90 && generic ? "ST.E.64.STRONG.SM"
+                                                  : "@(STS.64|SYNCS.EXCH.64)";
+    expect(e, EXPECT_EXACTLY, !axis_is(c, "op", "inval"), "%s", store);
+    if (e->arch >= 90)
+        expect(e, EXPECT_EXACTLY, !axis_is(c, "op", "init"), "SYNCS.CCTL.IV");
+    else if (axis_is(c, "op", "inval"))
+        expect_note(e, EXPECT_NOTE, "BRA", "compiles to nothing");
+    if (axis_is(c, "op", "reinit_and_wait"))
+        expect_polls(c, e, EXPECT_AT_LEAST, 1);
+}
+
+const Benchmark mbarrier_init = {
+    .name = "mbarrier/init",
+    .question = "What does it cost to set a barrier up or to retire it?",
+    .operation = "one thread's init or inval of the next barrier of an array; reinit is inval then "
+                 "init of one barrier, and reinit_and_wait adds a test_wait that sees it",
+    .axes = {SPACE_AXIS, {"op", "init,inval,reinit,reinit_and_wait"}},
+    .shape = init_shape,
+    .expect = init_expect,
+};
+
+static bool never_completes(const Case *c) {
+    return axis_is(c, "op", "arrive_noComplete,arrive_drop_noComplete");
+}
+
+static const char *arrive_illegal(const Case *c) {
+    if (never_completes(c) && axis_is(c, "order", "relaxed"))
+        return "noComplete cannot be relaxed";
+    if (axis_is(c, "op", "arrive_expect_tx") && !axis_is(c, "count", "none"))
+        return "arrive.expect_tx takes no count";
+    if (axis_is(c, "op", "arrive_expect_tx") && axis_is(c, "order", "relaxed"))
+        return "arrive.expect_tx is timed with its default order only";
+    return NULL;
+}
+
+static Needs arrive_needs(const Case *c) {
+    if (axis_is(c, "order", "relaxed"))
+        return (Needs){90, 86};
+    bool counted = !axis_is(c, "count", "none") && !never_completes(c);
+    return (Needs){counted || axis_is(c, "op", "arrive_expect_tx") ? 90 : 80};
+}
+
+static void arrive_expect(const Case *c, Expectations *e) {
+    bool drops = axis_is(c, "op", "arrive_drop,arrive_drop_noComplete");
+    if (e->arch < 90) {
+        expect(e, EXPECT_AT_LEAST, 1, "MEMBAR.ALL.CTA");
+        expect_atomic(c, e, never_completes(c) ? 0 : 1, "ARRIVE.64");
+        expect_atomic(c, e, never_completes(c) ? 0 : drops, "POPC.INC.32");
+        expect_atomic(c, e, never_completes(c) ? 1 + drops : 0, "ADD");
+        if (never_completes(c))
+            expect_aggregation(e);
+        return;
+    }
+    bool sink = has_axis(c, "result") && axis_is(c, "result", "sink");
+    const char *form = sink && axis_is(c, "space", "generic") ? ".RED"
+                       : !sink && never_completes(c)          ? ".TMASK"
+                                                              : "";
+    const char *counts = axis_is(c, "op", "arrive_expect_tx")                 ? ""
+                         : never_completes(c) || !axis_is(c, "count", "none") ? ".ART0"
+                                                                              : ".A1T0";
+    expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64%s%s%s", form, drops ? ".OPTOUT" : "",
+           counts);
+}
+
+// clang-format off
+#define ARRIVE_FORM_AXES                                                                           \
+    {"op", "arrive,arrive_noComplete,arrive_drop,arrive_drop_noComplete,arrive_expect_tx",         \
+     .contrast = true, .implicit = true},                                                          \
+    {"count", "none,2", .contrast = true, .implicit = true, .min = 1, .max = 8},                   \
+    {"order", "release,relaxed", .contrast = true, .implicit = true}
+// clang-format on
+
+const Benchmark mbarrier_arrive = {
+    .name = "mbarrier/arrive",
+    .question = "How often can threads arrive, and does the form matter?",
+    .operation = "one arrive by every thread, independent of the one before; noComplete has a "
+                 "count of 1 unless given another, and expect_tx expects 1 byte",
+    .axes = {SPACE_AXIS,
+             {"result", "token,sink", .contrast = true},
+             ARRIVE_FORM_AXES,
+             THREADS_AXIS("32,1,128,1024")},
+    .sweeps = {"space=* result=* threads=*", "space=* result=* op=*", "space=* result=* count=2",
+               "space=* result=* order=relaxed"},
+    .illegal = arrive_illegal,
+    .needs = arrive_needs,
+    .shape = one_phase_shape,
+    .unroll = 64,
+    .expect = arrive_expect,
+};
+
+const Benchmark mbarrier_arrive_latency = {
+    .name = "mbarrier/arrive_latency",
+    .question = "How long until an arrive's token can be used?",
+    .operation = "one arrive, and a store of its token that the next arrive issues behind",
+    .axes = {SPACE_AXIS, ARRIVE_FORM_AXES, THREADS_AXIS("1,32")},
+    .sweeps = {"space=* op=* threads=*", "space=* count=2", "space=* order=relaxed"},
+    .illegal = arrive_illegal,
+    .needs = arrive_needs,
+    .shape = one_phase_shape,
+    .expect = arrive_expect,
+};
+
+static void conversion_expect(const Case *c, Expectations *e) {
+    expect_arrives(c, e, 1);
+}
+
+const Benchmark mbarrier_conversion = {
+    .name = "mbarrier/conversion",
+    .question = "What does converting the barrier's address add?",
+    .operation = "one arrive with a token, and one instruction that renews its pointer; a "
+                 "converted pointer is held in the other space and goes through cvta each time",
+    .axes = {SPACE_AXIS,
+             {"address", "prepared,converted", .contrast = true},
+             {"cost", "latency,issue"},
+             THREADS_AXIS("1")},
+    .shape = one_phase_shape,
+    .unroll = 64,
+    .expect = conversion_expect,
+};
+
+static void pending_count_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_AT_LEAST, 2, "?(U)LOP3.LUT");
+    expect(e, EXPECT_EXACTLY, 0, "@(SYNCS|ATOM|LDS|LD.)*");
+}
+
+const Benchmark mbarrier_pending_count = {
+    .name = "mbarrier/pending_count",
+    .question = "What does reading the pending count from a token cost?",
+    .operation = "one pending_count, which is only arithmetic, and one logic instruction that "
+                 "ties its token to an earlier result",
+    .axes = {{"cost", "latency,issue"}},
+    .unroll = 128,
+    .expect = pending_count_expect,
+};
+
+void expect_cp_async_arrive(Expectations *e, bool noinc) {
+    const char *counter = e->arch < 90 ? "" : noinc ? ".ARVCNT" : ".TRANSCNT";
+    expect(e, EXPECT_EXACTLY, 1, "ARRIVES.LDGSTSBAR.64%s", counter);
+    expect(e, EXPECT_EXACTLY, !noinc, e->arch < 90 ? "ATOMS.ADD.S32" : "SYNCS.*.RED.A0T1");
+    if (e->arch < 90 && !noinc)
+        expect_aggregation(e);
+}
+
+static void cp_async_arrive_expect(const Case *c, Expectations *e) {
+    expect_cp_async_arrive(e, axis_is(c, "noinc", "yes"));
+}
+
+const Benchmark mbarrier_cp_async_arrive = {
+    .name = "mbarrier/cp_async_arrive",
+    .question = "How often can cp.async.mbarrier.arrive issue, and does noinc save anything?",
+    .operation =
+        "one cp.async.mbarrier.arrive by every thread on the next barrier of a row, with no copy "
+        "outstanding",
+    .axes = {SPACE_AXIS, {"noinc", "no,yes", .contrast = true}, THREADS_AXIS("32,1,128")},
+    .shape = one_phase_shape,
+    .expect = cp_async_arrive_expect,
+};

@@ -1,0 +1,36 @@
+// What the mbarrier suite's files share.
+#pragma once
+
+#include "plan/benchmark.h"
+
+// clang-format off
+#define SPACE_AXIS {"space", "shared,generic", .contrast = true}
+#define THREADS_AXIS(values) {"threads", values, .at_launch = true, .min = 1, .max = 1024}
+#define WARPS_AXIS(values) {"threads", values, .at_launch = true, .min = 32, .max = 1024, .step = 32}
+#define WAIT_AXIS(values) {"wait", values, .contrast = true}
+#define SUSPEND_AXIS(values, ...) {"suspend_ns", values, .contrast = true, .max = 100000000, __VA_ARGS__}
+// clang-format on
+
+// Expected and transaction counts have 20 bits.
+enum { MAX_COUNT = (1 << 20) - 1 };
+
+// For a loop that stays in one phase and leaves room for the arrival that checks it.
+Shape one_phase_shape(const Case *c, const DeviceLimits *device);
+Needs needs_sm_90(const Case *c);
+
+// `per_step` plain arrives, with or without a token.
+void expect_arrives(const Case *c, Expectations *e, double per_step);
+void expect_tx_operation(const Case *c, Expectations *e);
+void expect_cp_async_arrive(Expectations *e, bool noinc);
+
+// These read the `wait` and `suspend_ns` axes, and `phase` and `sleep_ns` where there are any.
+const char *illegal_wait(const Case *c);
+Needs needs_for_wait(const Case *c);
+void expect_polls(const Case *c, Expectations *e, ExpectationKind kind, double per_step);
+
+extern const Benchmark mbarrier_init, mbarrier_arrive, mbarrier_arrive_latency, mbarrier_conversion,
+    mbarrier_pending_count, mbarrier_cp_async_arrive;
+extern const Benchmark mbarrier_tx, mbarrier_completion, mbarrier_bulk_copy;
+extern const Benchmark mbarrier_poll, mbarrier_wait, mbarrier_round, mbarrier_ping_pong,
+    mbarrier_participants;
+extern const Benchmark mbarrier_wake_up, mbarrier_blocked_time, mbarrier_waiter_cost;

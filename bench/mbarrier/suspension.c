@@ -1,0 +1,95 @@
+// Long waits: try_wait's suspend-time hint against spinning and nanosleep back-off.
+#include "bench/mbarrier/mbarrier.h"
+
+// clang-format off
+#define STRATEGY_AXES \
+    SPACE_AXIS, WAIT_AXIS("test_wait,try_wait,mlir"), \
+    SUSPEND_AXIS("none,0,100,1000,100000,10000000", .implicit = true), \
+    {"sleep_ns", "none,32,256,2048", .contrast = true, .implicit = true, .max = 1000000}
+// clang-format on
+
+static Shape wake_up_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    // Fewer steps of the longer delays keep a launch inside a time slice.
+    uint32_t delay = axis_number(c, "delay_cycles");
+    uint32_t steps = delay <= 1000 ? 256 : delay <= 10000 ? 128 : 32;
+    return (Shape){.threads = 2 * WARP, .steps = steps, .samples = steps};
+}
+
+static void wake_up_expect(const Case *c, Expectations *e) {
+    expect_arrives(c, e, 1);
+    expect_polls(c, e, EXPECT_AT_LEAST, 1);
+    expect(e, EXPECT_EXACTLY, 2, "BAR.SYNC*");
+}
+
+const Benchmark mbarrier_wake_up = {
+    .name = "mbarrier/wake_up",
+    .question = "How soon does a waiting warp notice an arrive?",
+    .operation =
+        "from just before one warp's arrive to just after another's wait, which has lasted "
+        "1 to 1.5 times the delay",
+    .method = METHOD_INTERVAL,
+    .axes = {STRATEGY_AXES,
+             {"delay_cycles", "5000,500,50000", .at_launch = true, .min = 100, .max = 1000000}},
+    .sweeps = {"space=* wait=test_wait,try_wait delay_cycles=*",
+               "wait=try_wait suspend_ns=* delay_cycles=*", "sleep_ns=* delay_cycles=*",
+               "space=* wait=try_wait,mlir suspend_ns=10000000"},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .shape = wake_up_shape,
+    .unroll = 2,
+    .expect = wake_up_expect,
+};
+
+static Shape blocked_time_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    bool long_hint = !axis_is(c, "suspend_ns", "none") && axis_number(c, "suspend_ns") > 10000;
+    uint32_t steps = long_hint ? 4 : 32;
+    return (Shape){.steps = steps, .samples = steps};
+}
+
+static void blocked_time_expect(const Case *c, Expectations *e) {
+    expect_polls(c, e, EXPECT_EXACTLY, 1);
+}
+
+const Benchmark mbarrier_blocked_time = {
+    .name = "mbarrier/blocked_time",
+    .question = "How long does a try_wait block when the phase never completes?",
+    .operation = "one try_wait that returns false, between two clock reads",
+    .method = METHOD_OBSERVATION,
+    .axes = {SPACE_AXIS,
+             {"suspend_ns", "none,0,100,1000,10000,100000,1000000,10000000", .max = 100000000}},
+    .sweeps = {"suspend_ns=*", "space=* suspend_ns=none,1000"},
+    .needs = needs_sm_90,
+    .shape = blocked_time_shape,
+    .unroll = 1,
+    .expect = blocked_time_expect,
+};
+
+enum { CHAINS = 8 };
+
+static Shape waiter_cost_shape(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return (Shape){.threads = 5 * WARP, .operations_per_step = CHAINS};
+}
+
+static void waiter_cost_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, CHAINS, "FFMA");
+    expect_polls(c, e, EXPECT_SOMEWHERE, 1);
+}
+
+const Benchmark mbarrier_waiter_cost = {
+    .name = "mbarrier/waiter_cost",
+    .question = "How much does a waiting warp slow a computing one?",
+    .operation = "one independent fused multiply-add of a warp, while another warp waits",
+    .axes = {STRATEGY_AXES,
+             {"waiter", "none,same_scheduler,other_scheduler", .contrast = true,
+              .at_launch = true}},
+    .sweeps = {"space=* wait=test_wait,try_wait waiter=*",
+               "wait=try_wait suspend_ns=0,1000,10000000 waiter=*", "sleep_ns=32,256 waiter=*"},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .shape = waiter_cost_shape,
+    .unroll = 64,
+    .expect = waiter_cost_expect,
+};

@@ -1,0 +1,107 @@
+// The transaction count: alone, in a whole phase, and behind a real copy.
+#include "bench/mbarrier/mbarrier.h"
+
+Needs needs_sm_90(const Case *c) {
+    (void)c;
+    return (Needs){90};
+}
+
+void expect_tx_operation(const Case *c, Expectations *e) {
+    if (axis_is(c, "op", "arrive_expect_tx"))
+        expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64%s",
+               axis_is(c, "space", "generic") ? ".RED" : "");
+    if (axis_is(c, "op", "expect_tx,expect_tx_then_arrive"))
+        expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64.RED.A0TR");
+    if (axis_is(c, "op", "complete_tx"))
+        expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64.RED.A0TX");
+    expect_arrives(c, e, axis_is(c, "op", "arrive,expect_tx_then_arrive,cp_async_arrive"));
+}
+
+const Benchmark mbarrier_tx = {
+    .name = "mbarrier/tx",
+    .question = "How often can expect_tx and complete_tx issue, and is the fused arrive cheaper?",
+    .operation =
+        "one operation on the next barrier of a row, by every thread or, when predicated, by each "
+        "warp's first lane; expect_tx_then_arrive is both instructions",
+    .axes = {SPACE_AXIS,
+             {"op", "arrive_expect_tx,expect_tx_then_arrive,expect_tx,complete_tx",
+              .contrast = true},
+             {"predicated", "no,yes", .contrast = true},
+             THREADS_AXIS("1,32,128")},
+    .sweeps = {"space=* op=* predicated=* threads=1,32"},
+    .needs = needs_sm_90,
+    .shape = one_phase_shape,
+    .unroll = 64,
+    .expect = expect_tx_operation,
+};
+
+static bool uses_tx(const Case *c) {
+    return axis_is(c, "op", "arrive_expect_tx,expect_tx_then_arrive");
+}
+
+static Needs completion_needs(const Case *c) {
+    return uses_tx(c) ? needs_sm_90(c) : needs_for_wait(c);
+}
+
+static void completion_expect(const Case *c, Expectations *e) {
+    expect_tx_operation(c, e);
+    if (uses_tx(c))
+        expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64.RED.A0TX");
+    if (axis_is(c, "op", "cp_async_arrive,cp_async_arrive_noinc"))
+        expect_cp_async_arrive(e, axis_is(c, "op", "cp_async_arrive_noinc"));
+    expect_polls(c, e, EXPECT_AT_LEAST, 1);
+}
+
+const Benchmark mbarrier_completion = {
+    .name = "mbarrier/completion",
+    .question = "How long until an operation with no result is visible to a wait?",
+    .operation = "one thread's whole phase: the operation, the complete_tx or arrive that it still "
+                 "needs, and a parity wait",
+    .axes = {SPACE_AXIS,
+             {"op",
+              "arrive,arrive_expect_tx,expect_tx_then_arrive,cp_async_arrive_noinc,cp_async_arrive",
+              .contrast = true},
+             WAIT_AXIS("test_wait,try_wait"),
+             SUSPEND_AXIS("none", .implicit = true)},
+    .illegal = illegal_wait,
+    .needs = completion_needs,
+    .unroll = 16,
+    .expect = completion_expect,
+};
+
+static Shape bulk_copy_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    enum { WINDOW = 1 << 20, LINE = 128 };
+    uint32_t bytes = axis_number(c, "bytes");
+    // An odd number of lines, so that the copies start on every line of the window in turn.
+    uint32_t stride = ((bytes + 4096) / LINE | 1) * LINE;
+    return (Shape){.shared_bytes = bytes,
+                   .stream_bytes = WINDOW + bytes,
+                   .extra = {WINDOW, stride},
+                   .work = bytes,
+                   .work_unit = "B"};
+}
+
+static void bulk_copy_expect(const Case *c, Expectations *e) {
+    expect_tx_operation(c, e);
+    expect(e, EXPECT_EXACTLY, 1, "UBLKCP.S.G");
+    expect_polls(c, e, EXPECT_AT_LEAST, 1);
+}
+
+const Benchmark mbarrier_bulk_copy = {
+    .name = "mbarrier/bulk_copy",
+    .question = "How long does a phase take that a bulk copy completes?",
+    .operation = "one thread's expect_tx and arrive, cp.async.bulk from L2, and parity wait",
+    .axes = {SPACE_AXIS,
+             {"op", "arrive_expect_tx,expect_tx_then_arrive", .contrast = true},
+             WAIT_AXIS("try_wait,test_wait"),
+             SUSPEND_AXIS("none,10000000", .implicit = true),
+             {"bytes", "1024,16,256,4096,16384,32768", .at_launch = true, .min = 16, .max = 131072,
+              .step = 16}},
+    .sweeps = {"space=* bytes=*", "space=* op=*", "wait=*", "suspend_ns=*"},
+    .illegal = illegal_wait,
+    .needs = needs_sm_90,
+    .shape = bulk_copy_shape,
+    .unroll = 8,
+    .expect = bulk_copy_expect,
+};

@@ -1,0 +1,148 @@
+// Waits: on a completed phase, in a round, and between two warps.
+#include "bench/mbarrier/mbarrier.h"
+
+static bool has_hint(const Case *c) {
+    return has_axis(c, "suspend_ns") && !axis_is(c, "suspend_ns", "none");
+}
+
+static bool backs_off(const Case *c) {
+    return has_axis(c, "sleep_ns") && !axis_is(c, "sleep_ns", "none");
+}
+
+const char *illegal_wait(const Case *c) {
+    if (axis_is(c, "wait", "test_wait") && has_hint(c))
+        return "test_wait takes no suspend-time hint";
+    if (!axis_is(c, "wait", "mlir"))
+        return NULL;
+    if (!has_hint(c))
+        return "MLIR's loop always has a tick count: set suspend_ns";
+    if (has_axis(c, "phase") && axis_is(c, "phase", "token"))
+        return "MLIR's loop waits by parity";
+    return backs_off(c) ? "MLIR's loop has no back-off" : NULL;
+}
+
+Needs needs_for_wait(const Case *c) {
+    return (Needs){axis_is(c, "wait", "test_wait") ? 80 : 90};
+}
+
+void expect_polls(const Case *c, Expectations *e, ExpectationKind kind, double per_step) {
+    if (backs_off(c))
+        expect(e, kind, per_step, "NANOSLEEP");
+    if (e->arch < 90) {
+        expect(e, kind, per_step, axis_is(c, "space", "shared") ? "LDS" : "LD.E.STRONG.SM");
+        return;
+    }
+    bool tries = has_axis(c, "wait") ? !axis_is(c, "wait", "test_wait") : has_axis(c, "suspend_ns");
+    expect(e, kind, per_step, "SYNCS.PHASECHK.TRANS64%s", tries ? ".TRYWAIT" : "");
+    if (has_hint(c))
+        expect(e, kind, per_step, "NANOSLEEP.SYNCS");
+    else
+        expect(e, EXPECT_EXACTLY, 0, "NANOSLEEP.SYNCS");
+}
+
+// clang-format off
+#define WAIT_FORM_AXES(waits) \
+    SPACE_AXIS, WAIT_AXIS(waits), {"phase", "parity,token", .contrast = true}, \
+    SUSPEND_AXIS("none,1000,10000000", .implicit = true)
+// clang-format on
+#define PLAIN_WAITS "space=* wait=test_wait,try_wait phase=*"
+#define HINTED_WAITS "space=* wait=try_wait,mlir suspend_ns=10000000"
+
+static void poll_expect(const Case *c, Expectations *e) {
+    expect_polls(c, e, EXPECT_EXACTLY, 1);
+}
+
+const Benchmark mbarrier_poll = {
+    .name = "mbarrier/poll",
+    .question = "What does one poll of a completed phase cost?",
+    .operation = "one test_wait or try_wait by every thread; for latency, the next poll issues "
+                 "behind a store that this one's result switches off",
+    .axes = {WAIT_FORM_AXES("test_wait,try_wait"), {"cost", "latency,issue"}, THREADS_AXIS("32,1")},
+    .sweeps = {PLAIN_WAITS " cost=*"},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .unroll = 64,
+    .expect = poll_expect,
+};
+
+static void wait_expect(const Case *c, Expectations *e) {
+    expect_polls(c, e, EXPECT_AT_LEAST, 1);
+}
+
+const Benchmark mbarrier_wait = {
+    .name = "mbarrier/wait",
+    .question = "What does a wait loop cost when the phase has already completed?",
+    .operation = "one wait loop by every thread: a poll that succeeds, and its branch",
+    .axes = {WAIT_FORM_AXES("test_wait,try_wait,mlir"), THREADS_AXIS("32,1")},
+    .sweeps = {PLAIN_WAITS, HINTED_WAITS},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .expect = wait_expect,
+};
+
+static void round_expect(const Case *c, Expectations *e) {
+    expect_arrives(c, e, 1);
+    wait_expect(c, e);
+}
+
+const Benchmark mbarrier_round = {
+    .name = "mbarrier/round",
+    .question = "What does a full arrive-and-wait round cost, by parity and by token?",
+    .operation = "one phase: every thread arrives, then waits",
+    .axes = {WAIT_FORM_AXES("test_wait,try_wait,mlir"), WARPS_AXIS("32,128,256,512,1024")},
+    .sweeps = {PLAIN_WAITS " threads=*", HINTED_WAITS " threads=32,1024"},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .unroll = 16,
+    .expect = round_expect,
+};
+
+static Shape ping_pong_shape(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return (Shape){.threads = 2 * WARP, .operations_per_step = 2};
+}
+
+static void ping_pong_expect(const Case *c, Expectations *e) {
+    expect_arrives(c, e, axis_is(c, "phase", "token") ? 2 : 1);
+    wait_expect(c, e);
+}
+
+const Benchmark mbarrier_ping_pong = {
+    .name = "mbarrier/ping_pong",
+    .question = "How long does it take to hand a turn to another warp?",
+    .operation = "one arrive and the other warp's wait, with no data; by token, the waiter also "
+                 "arrives on its own barrier, ahead of its turn",
+    .axes = {WAIT_FORM_AXES("test_wait,try_wait,mlir"),
+             {"lanes", "32,1", .at_launch = true, .min = 1, .max = 32}},
+    .sweeps = {PLAIN_WAITS " lanes=*", HINTED_WAITS},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .shape = ping_pong_shape,
+    .unroll = 16,
+    .expect = ping_pong_expect,
+};
+
+static void participants_expect(const Case *c, Expectations *e) {
+    round_expect(c, e);
+    expect(e, EXPECT_AT_LEAST, 1, "STS");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "arrives", "block") + axis_is(c, "waits", "block"),
+           "BAR.SYNC*");
+}
+
+const Benchmark mbarrier_participants = {
+    .name = "mbarrier/participants",
+    .question = "Should every thread arrive and wait, or one per warp, or one per block?",
+    .operation = "one phase in which every thread stores a word and loads another warp's, with the "
+                 "warp or block barrier that joins each delegate to the threads it stands for",
+    .axes = {SPACE_AXIS,
+             {"arrives", "thread,warp,block", .contrast = true},
+             {"waits", "thread,warp,block", .contrast = true},
+             WAIT_AXIS("test_wait,try_wait"),
+             SUSPEND_AXIS("none", .implicit = true),
+             WARPS_AXIS("128,32,512,1024")},
+    .sweeps = {"arrives=* waits=* wait=* threads=128,1024", "space=generic arrives=* waits=*"},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .unroll = 16,
+    .expect = participants_expect,
+};

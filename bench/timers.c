@@ -1,0 +1,133 @@
+// The instruments themselves, and load latencies to hold other costs against.
+#include "plan/benchmark.h"
+
+static Shape sampled(uint32_t steps) {
+    return (Shape){.steps = steps, .samples = steps};
+}
+
+static Shape read_shape(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return sampled(64);
+}
+
+static void read_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 3 + axis_is(c, "timer", "clock64"), "CS2?(U)R *SR_CLOCKLO");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "clock"), "CS2R.32 *SR_CLOCKLO");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "globaltimer"), "CS2R *SR_GLOBALTIMERLO");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "globaltimer_lo"), "CS2R.32 *SR_GLOBALTIMERLO");
+}
+
+static const Benchmark read = {
+    .name = "timers/read",
+    .question = "What does reading a timer cost?",
+    .operation = "what one read adds to the gap between two clock64 reads",
+    .method = METHOD_INTERVAL,
+    .axes = {{"timer", "clock64,clock,globaltimer,globaltimer_lo", .contrast = true}},
+    .shape = read_shape,
+    .unroll = 1,
+    .expect = read_expect,
+};
+
+static Shape tick_shape(const Case *c, const DeviceLimits *device) {
+    Shape shape = read_shape(c, device);
+    shape.samples_in_ns = true;
+    return shape;
+}
+
+static void expect_globaltimer_reads(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_AT_LEAST, 2, "CS2?(U)R *SR_GLOBALTIMERLO");
+}
+
+static const Benchmark tick = {
+    .name = "timers/tick",
+    .question = "How fine is globaltimer?",
+    .operation = "one change of its value",
+    .method = METHOD_OBSERVATION,
+    .shape = tick_shape,
+    .unroll = 1,
+    .expect = expect_globaltimer_reads,
+};
+
+static Shape sm_clock_shape(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return sampled(4);
+}
+
+static const Benchmark sm_clock = {
+    .name = "timers/sm_clock",
+    .question = "How many cycles does the SM really run in a microsecond?",
+    .operation = "one microsecond of globaltimer, so that the cycles are the clock in MHz",
+    .method = METHOD_OBSERVATION,
+    .shape = sm_clock_shape,
+    .unroll = 1,
+    .expect = expect_globaltimer_reads,
+};
+
+static void empty_loop_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_EXACTLY, 1, "BRA?(.U)");
+}
+
+static const Benchmark empty_loop = {
+    .name = "timers/empty_loop",
+    .question = "What does a trip of the timed loop cost by itself?",
+    .operation = "one trip: its count, comparison and branch, and one multiply that keeps it alive",
+    .unroll = 1,
+    .expect = empty_loop_expect,
+};
+
+static Shape nanosleep_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    uint32_t ns = axis_number(c, "sleep_ns");
+    return sampled(ns <= 1000 ? 64 : ns <= 10000 ? 16 : 4);
+}
+
+static void nanosleep_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_EXACTLY, 1, "NANOSLEEP");
+}
+
+static const Benchmark nanosleep = {
+    .name = "timers/nanosleep",
+    .question = "How long does nanosleep really sleep?",
+    .operation = "one nanosleep between two clock reads",
+    .method = METHOD_OBSERVATION,
+    .axes = {{"sleep_ns", "0,32,100,256,1000,10000,100000", .at_launch = true, .max = 1000000}},
+    .shape = nanosleep_shape,
+    .unroll = 1,
+    .expect = nanosleep_expect,
+};
+
+static Shape load_latency_shape(const Case *c, const DeviceLimits *device) {
+    enum { RING_BYTES = 64 * 128 };
+    if (axis_is(c, "memory", "shared"))
+        return (Shape){0};
+    return (Shape){.blocks = device->sm_count,
+                   .data_bytes = (uint64_t)device->sm_count * RING_BYTES};
+}
+
+static void load_latency_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1,
+           axis_is(c, "memory", "shared") ? "LDS"
+           : axis_is(c, "memory", "l1")   ? "LDG.E.64"
+                                          : "LDG.E.64.STRONG.GPU");
+}
+
+static const Benchmark load_latency = {
+    .name = "timers/load_latency",
+    .question = "How long does an ordinary load take, as a yardstick?",
+    .operation = "one load whose result is the next one's address",
+    .axes = {{"memory", "shared,l1,l2", .contrast = true}},
+    .shape = load_latency_shape,
+    .expect = load_latency_expect,
+};
+
+const Suite timers_suite = {
+    .name = "timers",
+    .summary = "the clocks, nanosleep, and load latencies as yardsticks",
+    .benchmarks = (const Benchmark *const[]){&read, &tick, &sm_clock, &empty_loop, &nanosleep,
+                                             &load_latency, NULL},
+    .ladder = {{"shared load", "timers/load_latency/memory=shared"},
+               {"L2 load", "timers/load_latency/memory=l2"}},
+};

@@ -1,0 +1,39 @@
+// One warp arrives after a delay while another waits. They share an SM's clock.
+#include "backing_off.h"
+
+KERNEL {
+    constexpr u32 MOST_STEPS = 512;
+    SHARED(BarrierStorage, storage, 1);
+    SHARED(u32, arrived_at, MOST_STEPS);
+    SHARED(u32, woke_at, MOST_STEPS);
+    const Address barrier = make_barrier(storage, WARP);
+
+    // A waiter that never arrives could fall two phases behind, so each step opens with a barrier.
+    if (warp_uniform(warp_index()) == 0) {
+        const Timer timer = start_timer();
+        TIMED_LOOP (step) {
+            sync_block();
+            // Up to half as long again, so that the arrive meets every point of the waiter's loop.
+            spin_cycles(DELAY_CYCLES + high_half(u64(step * 0x9e3779b9U) * (DELAY_CYCLES / 2)));
+            const u32 now = read_clock();
+            arrive(barrier);
+            arrived_at[step] = now;
+        }
+        stop_timer(launch, timer, 0, ROLE_SUPPORTING);
+    } else {
+        const Timer timer = start_timer();
+        TIMED_LOOP (step) {
+            sync_block();
+            wait_backing_off(barrier, step);
+            woke_at[step] = read_clock();
+        }
+        stop_timer(launch, timer);
+    }
+
+    sync_block();
+    ROLLED for (u32 step = thread_index(); step < STEPS; step += block_threads()) {
+        const int latency = int(woke_at[step] - arrived_at[step]);
+        record_sample(launch, step, latency);
+        CHECK(latency > 0);
+    }
+}
