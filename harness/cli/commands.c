@@ -5,6 +5,7 @@ extern const Command inspect_command;
 extern const Command list_command;
 extern const Command show_command;
 extern const Command compare_command;
+extern const Command nightly_command;
 extern const Command plot_command;
 extern const Command doctor_command;
 extern const Command help_command;
@@ -15,6 +16,7 @@ const Command *const commands[] = {
     &list_command,
     &show_command,
     &compare_command,
+    &nightly_command,
     &plot_command,
     &doctor_command,
     &help_command,

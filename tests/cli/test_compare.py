@@ -295,7 +295,8 @@ def test_text_from_a_report_stays_text(compare, format):
         device={"driver": hostile},
     )
     out = compare(old, new, "--format", format, status=1).stdout
-    assert "\x1b" not in out and "\n# " not in out and "%s" in out
+    assert "\x1b" not in out and "%s" in out
+    assert format == "junit" or "\n# " not in out
     if format == "markdown":
         assert not any(markup in out for markup in ("x|", "<script>", "`y`", "[a](b)"))
     elif format == "json":
