@@ -1,0 +1,159 @@
+// What the twins in ptx/ are written on. Each kernels/ptx/X.h has a twin ptx/X.h with the same
+// names, as functions whose words (space, order, ...) are run-time values. A twin of an atomic:
+//
+//     DEVICE u32 atom_add(u32 order, u32 scope, u32 space, Address address, u32 value) {
+//         return model::update<u32>(space, address, [=](u32 old) { return old + value; });
+//     }
+//
+// and of a fence: `model::operation();`. Threads interleave only inside these calls.
+#pragma once
+
+#include "model.h"
+
+#include <words.h>
+
+namespace model {
+
+struct Position {
+    u32 thread, threads, block, blocks, sm, cluster_rank, cluster_blocks;
+};
+
+extern const Position *position; // of the calling thread
+extern Variant variant;          // being run
+
+// Ends the launch with an error that says which thread broke which rule.
+[[noreturn]] void violation(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+#define REQUIRE(condition, ...) ((condition) ? (void)0 : model::violation(__VA_ARGS__))
+
+// Time.
+
+// One instruction: costs OPERATION_CYCLES, and other threads may run first.
+void operation();
+void pass_cycles(u64 cycles);
+u64 read_cycles();
+u64 read_cycles64(); // also charges Machine.overhead_cycles
+// Gives a cost to trips that hold no operation, such as those of plain arithmetic.
+void begin_trip();
+
+// Memory. Plain pointers work as well, but nothing checks them and a write wakes pollers late.
+
+void *static_shared(const void *declaration, u64 bytes);
+void *dynamic_shared();
+Address shared_offset(const volatile void *variable); // generic to space_shared
+Address map_to_rank(u32 space, Address address, u32 rank);
+
+// Checks that `space` holds these bytes at that alignment, and returns where they are.
+void *locate(u32 space, Address address, u64 bytes, u64 alignment);
+// The same for an ordinary access, which a poll then watches. It costs no time.
+void *access(u32 space, Address address, u64 bytes);
+// Wakes the threads that poll this location.
+void changed(const void *location);
+
+template <typename T> T load(u32 space, Address address) {
+    operation();
+    T value;
+    __builtin_memcpy(&value, access(space, address, sizeof(T)), sizeof(T));
+    return value;
+}
+
+// Replaces the value with change(old) in one step, and returns the old one.
+template <typename T, typename Change> T update(u32 space, Address address, Change change) {
+    operation();
+    void *location = access(space, address, sizeof(T));
+    T old;
+    __builtin_memcpy(&old, location, sizeof(T));
+    const T value = change(old);
+    if (__builtin_memcmp(location, &value, sizeof(T)) != 0) {
+        __builtin_memcpy(location, &value, sizeof(T));
+        changed(location);
+    }
+    return old;
+}
+
+template <typename T> void store(u32 space, Address address, T value) {
+    update<T>(space, address, [=](T) { return value; });
+}
+
+// Waiting.
+
+struct Cell;
+
+// One POLL_WHILE. A thread whose poll fails is parked until something that it read changes, and
+// failed polls cost no time. A poll that reads a clock keeps running instead.
+struct Poll {
+    Poll(const char *file, int line);
+    ~Poll();
+    Poll(const Poll &) = delete;
+    bool again(bool unsatisfied);
+
+    const char *file;
+    int line;
+    Poll *outer;
+    u64 start;
+    bool read_clock = false;
+    u32 watch_count = 0;
+    struct {
+        Cell *cell;
+        u64 version;
+    } watches[8];
+};
+
+// Waits for every lane of `mask` that has not exited, and returns each one's value.
+struct Lanes {
+    u32 mask; // those that took part
+    u64 values[WARP];
+};
+const Lanes &warp_exchange(const char *instruction, u32 mask, u64 value);
+
+// bar.sync, bar.red and bar.arrive. A count of zero is the whole block.
+struct Tally {
+    u32 threads, votes;
+};
+Tally barrier_sync(u32 id, u32 count, bool vote = false);
+void barrier_arrive(u32 id, u32 count);
+
+void cluster_arrive();
+void cluster_wait();
+
+// Asynchronous work, which lands at some later point of the schedule.
+
+struct Deferred {
+    virtual ~Deferred() = default;
+    virtual void land() = 0;
+};
+void defer_owned(Deferred *work);
+
+template <typename Work> void defer(Work work) {
+    struct Closure : Deferred {
+        explicit Closure(Work captured) : work(captured) {}
+        void land() override {
+            work();
+        }
+        Work work;
+    };
+    defer_owned(new Closure(work));
+}
+
+// cp.async: a thread's copies land as late as they may, when something waits for them.
+void queue_copy(void *destination, const void *source, u32 bytes);
+u64 copies_queued();
+void land_copies(u64 count); // the thread's first `count`
+
+// mbarriers. These cost no time, so that a twin can make one instruction of several.
+namespace mbarrier {
+
+enum : u32 { DROP = 1, NO_COMPLETE = 2, SINK = 4 };
+
+void init(u32 space, Address barrier, u32 count);
+void inval(u32 space, Address barrier);
+u64 arrive(u32 space, Address barrier, u32 count, u32 flags);
+void add_pending(u32 space, Address barrier);
+void add_transactions(u32 space, Address barrier, s64 bytes);
+bool test_token(u32 space, Address barrier, u64 token);
+bool test_parity(u32 space, Address barrier, u32 parity);
+u32 pending_count(u64 token);
+
+} // namespace mbarrier
+
+} // namespace model
