@@ -42,3 +42,23 @@ def pytest_sessionfinish(session):
     if os.environ.get("GPUBENCH_TEST_NO_SKIP") and reporter.stats.get("skipped"):
         reporter.write_line("\nTests were skipped, and GPUBENCH_TEST_NO_SKIP forbids that.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def standin_environment(**settings):
+    """Puts the stand-in driver in place: `arch=80` sets STANDIN_ARCH (tests/standin/README.md)."""
+    folders = [str(BUILD / "tests" / "standin"), os.environ.get("LD_LIBRARY_PATH")]
+    return {
+        "LD_LIBRARY_PATH": ":".join(filter(None, folders)),
+        **{f"STANDIN_{name.upper()}": value for name, value in settings.items()},
+    }
+
+
+@pytest.fixture
+def standin(gpubench):
+    """The `gpubench` fixture on the stand-in GPU. Further keywords are its settings."""
+
+    def run(*arguments, status=0, env=None, **settings):
+        env = {**standin_environment(**settings), **(env or {})}
+        return gpubench(*arguments, status=status, env=env)
+
+    return run

@@ -64,6 +64,10 @@ u32 resident_blocks() {
 
 } // namespace
 
+u64 now_ns() {
+    return device_clock / CYCLES_PER_NS;
+}
+
 const char *run(const Variant &chosen, const Grid &grid, const Machine &machine,
                 const Launch &launch) {
     variant = chosen;

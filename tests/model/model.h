@@ -15,8 +15,10 @@ constexpr u32 MAX_BLOCK_THREADS = 1024, MAX_STATIC_SHARED = 48 << 10, MAX_SHARED
 
 // A benchmark's kernel. Constructing one, at file scope, makes it known to find_variant.
 struct Kernel {
-    // `axes` names those that change the code, in declared order, and ends with null.
-    Kernel(const char *prefix, const char *const *axes, void (*body)(Launch));
+    // `axes` names those that change the code, in declared order, and ends with null. A kernel
+    // without a body is exempt from the model, and runs as the placeholder.
+    explicit Kernel(const char *prefix, const char *const *axes = nullptr,
+                    void (*body)(Launch) = nullptr);
     const char *prefix; // "suite__benchmark"
     const char *const *axes;
     void (*body)(Launch);
@@ -32,7 +34,7 @@ struct Variant {
 // Reads the variant that `symbol` spells. Its body is null when no kernel has that name.
 Variant find_variant(const char *symbol);
 
-// For a kernel that is exempt from the model: times one operation a step, and checks nothing.
+// Stands for a kernel that the model lacks: times one operation a step, and checks nothing.
 Variant placeholder_variant(const char *symbol);
 
 struct Grid {
@@ -51,5 +53,7 @@ struct Machine {
 // Runs a launch to its end. Returns null, or the rule that it broke; valid until the next call.
 const char *run(const Variant &variant, const Grid &grid, const Machine &machine,
                 const Launch &launch);
+
+u64 now_ns(); // when the last launch ended
 
 } // namespace model

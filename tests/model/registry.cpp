@@ -9,15 +9,9 @@ namespace {
 
 const Kernel *kernels;
 
-// Undoes the symbol's "_xHH" escapes.
-u32 value_code(std::string value) {
+u32 value_code(const std::string &value) {
     if (value.find_first_not_of("0123456789") == std::string::npos)
         return u32(strtoul(value.c_str(), nullptr, 10));
-    for (size_t at = 0; (at = value.find("_x", at)) != std::string::npos; at++) {
-        const std::string digits = value.substr(at + 2, 2);
-        if (digits.size() == 2 && isxdigit(digits[0]) && isxdigit(digits[1]))
-            value.replace(at, 4, 1, char(strtoul(digits.c_str(), nullptr, 16)));
-    }
     return word_code(value.c_str());
 }
 
@@ -58,9 +52,12 @@ Kernel::Kernel(const char *name, const char *const *names, void (*function)(Laun
 }
 
 Variant find_variant(const char *symbol) {
-    for (const Kernel *kernel = kernels; kernel; kernel = kernel->next)
-        if (Variant found = {kernel->body}; spells(symbol, *kernel, found))
+    for (const Kernel *kernel = kernels; kernel; kernel = kernel->next) {
+        if (!kernel->body && std::string(symbol).rfind(std::string(kernel->prefix) + "__", 0) == 0)
+            return placeholder_variant(symbol);
+        if (Variant found = {kernel->body}; kernel->body && spells(symbol, *kernel, found))
             return found;
+    }
     return {};
 }
 

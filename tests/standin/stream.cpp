@@ -1,0 +1,171 @@
+// Streams, events and graphs. All streams share one queue, which is a legal order for any of them.
+#include "standin.h"
+
+#include <chrono>
+#include <future>
+#include <unistd.h>
+#include <vector>
+
+struct CUgraph_st {
+    std::vector<std::function<void()>> nodes;
+};
+
+struct CUgraphExec_st : CUgraph_st {};
+
+struct CUstream_st {
+    CUgraph capture = nullptr;
+};
+
+struct CUevent_st {
+    bool timed, recorded;
+    u64 ns;
+};
+
+namespace standin {
+namespace {
+
+std::list<CUstream_st> streams;
+std::list<CUevent_st> events;
+std::list<CUgraph_st> graphs;
+std::list<CUgraphExec_st> executables;
+std::shared_future<void> running; // the last piece of work that runs beside the host
+bool hung;
+
+bool is_busy() {
+    return running.valid() && running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+}
+
+CUresult check_stream(CUstream stream) {
+    TRY(check_context());
+    DEMAND(!stream || is_among(streams, stream), INVALID_HANDLE);
+    return CUDA_SUCCESS;
+}
+
+CUresult check_not_capturing(CUstream stream) {
+    TRY(check_stream(stream));
+    DEMAND(!stream || !stream->capture, STREAM_CAPTURE_UNSUPPORTED);
+    return CUDA_SUCCESS;
+}
+
+template <typename T> CUresult destroy(std::list<T> &objects, T *handle) {
+    TRY(check_context());
+    DEMAND(is_among(objects, handle), INVALID_VALUE);
+    objects.remove_if([=](const T &object) { return &object == handle; });
+    return CUDA_SUCCESS;
+}
+
+} // namespace
+
+CUresult enqueue(CUstream stream, const std::function<void()> &work, bool concurrent) {
+    TRY(check_stream(stream));
+    if (stream && stream->capture)
+        stream->capture->nodes.push_back(work);
+    else if (concurrent || is_busy())
+        running = std::async(std::launch::async, [work, earlier = running] {
+            if (earlier.valid())
+                earlier.wait();
+            work();
+        });
+    else if (!hung)
+        work();
+    return CUDA_SUCCESS;
+}
+
+void finish_work() {
+    if (running.valid())
+        running.wait();
+    running = {};
+    while (hung)
+        pause();
+}
+
+void hang() {
+    hung = true;
+}
+
+} // namespace standin
+
+using namespace standin;
+
+CUresult cuStreamCreate(CUstream *stream, unsigned flags) {
+    TRY(check_context());
+    DEMAND(stream && flags <= CU_STREAM_NON_BLOCKING, INVALID_VALUE);
+    *stream = &streams.emplace_back();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamSynchronize(CUstream stream) {
+    TRY(check_not_capturing(stream));
+    finish_work();
+    return check_context();
+}
+
+CUresult cuStreamQuery(CUstream stream) {
+    TRY(check_not_capturing(stream));
+    return is_busy() || hung ? CUDA_ERROR_NOT_READY : check_context();
+}
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+    TRY(check_context());
+    DEMAND(event && flags < 8, INVALID_VALUE);
+    *event = &events.emplace_back(CUevent_st{!(flags & CU_EVENT_DISABLE_TIMING)});
+    return CUDA_SUCCESS;
+}
+
+CUresult cuEventRecord(CUevent event, CUstream stream) {
+    DEMAND(is_among(events, event), INVALID_HANDLE);
+    event->recorded = true;
+    return enqueue(stream, [=] { event->ns = model::now_ns(); });
+}
+
+CUresult cuEventSynchronize(CUevent event) {
+    DEMAND(is_among(events, event), INVALID_HANDLE);
+    return cuStreamSynchronize(nullptr);
+}
+
+#undef cuEventElapsedTime
+EXPORT CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent stop) {
+    for (CUevent event : {start, stop})
+        DEMAND(is_among(events, event) && event->timed && event->recorded, INVALID_HANDLE);
+    TRY(cuStreamQuery(nullptr));
+    *milliseconds = float(double(s64(stop->ns - start->ns)) / 1e6);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamBeginCapture(CUstream stream, CUstreamCaptureMode) {
+    TRY(check_stream(stream));
+    DEMAND(stream, STREAM_CAPTURE_UNSUPPORTED);
+    DEMAND(!stream->capture, ILLEGAL_STATE);
+    stream->capture = &graphs.emplace_back();
+    return CUDA_SUCCESS;
+}
+
+CUresult cuStreamEndCapture(CUstream stream, CUgraph *graph) {
+    TRY(check_stream(stream));
+    DEMAND(stream && stream->capture, ILLEGAL_STATE);
+    *graph = stream->capture;
+    stream->capture = nullptr;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, unsigned long long) {
+    TRY(check_context());
+    DEMAND(executable && is_among(graphs, graph), INVALID_VALUE);
+    *executable = &executables.emplace_back(CUgraphExec_st{*graph});
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
+    DEMAND(is_among(executables, executable), INVALID_VALUE);
+    for (const auto &node : executable->nodes)
+        TRY(enqueue(stream, node));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGraphExecDestroy(CUgraphExec executable) {
+    return destroy(executables, executable);
+}
+
+CUresult cuGraphDestroy(CUgraph graph) {
+    return destroy(graphs, graph);
+}
