@@ -24,3 +24,7 @@ $(MODEL)/suites/%.cpp: $(MODEL)/generate
 
 $(MODEL)/suites/%.o: $(MODEL)/suites/%.cpp
 	$(COMPILE_MODEL) -O1 -Werror=sizeof-pointer-div -Werror=return-type -MMD -MP -c -o $@ $<
+
+TEST_NEEDS += $(MODEL)/scenarios/scenarios
+$(MODEL)/scenarios/scenarios: $(MODEL)/scenarios/scenarios.o $(MODEL_CORE)
+	$(CXX) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^

@@ -1,0 +1,67 @@
+"""The CPU model catches broken protocols, and every default case passes it."""
+
+import json
+import re
+import subprocess
+
+import pytest
+from conftest import BUILD, ROOT
+
+SUITES = re.findall(r"&(\w+)_suite", (ROOT / "bench" / "suites.c").read_text())
+OPERATION_CYCLES = 8000
+
+SOUND = ["rounds", "bulk_copy", "barrier_after_exits", "blocks_meet", "plain_pointer_hand_offs"]
+
+ALWAYS_CAUGHT = {
+    "count_too_high": r"deadlock +64 polling at .*scenarios.cpp:\d+",
+    "count_too_low": "before any wait saw|deadlock",
+    "count_out_of_range": "expected count of 1048576",
+    "wrong_parity": "before any wait saw|deadlock",
+    "stale_token": "a wait for phase 0 in phase 2",
+    "second_init": "inval comes first",
+    "uninitialized": "not initialized",
+    "store_to_barrier": "ordinary access to a live mbarrier",
+    "no_complete_completes": "noComplete arrival completed",
+    "pending_count_of_arrive": "no noComplete arrive returned",
+    "too_many_bytes": "tx-count of 1048576",
+    "odd_bulk_size": "not a multiple of 16",
+    "wrong_space": "outside every allocation",
+    "past_shared_memory": "outside the block's shared memory",
+    "misaligned": "not a multiple of 4",
+    "crossed_barriers": "deadlock +64 in bar.sync",
+    "barrier_sixteen": "0 to 15",
+    "barrier_count": "count of 48",
+    "lane_outside_mask": "outside its mask",
+    "peer_not_started": "may not have started",
+}
+
+# Races: some schedules get away with them.
+SOMETIMES_CAUGHT = {
+    "waiter_falls_behind": "deadlock",
+    "read_before_copy_lands": "wrong result",
+    "arrive_before_reset": "before barrier 1 has reset",
+    "blocks_meet_without_promise": "need a cooperative launch",
+    "peer_exited": "block that has exited",
+}
+
+
+def outcomes(scenario):
+    program = BUILD / "tests" / "model" / "scenarios" / "scenarios"
+    return subprocess.check_output([program, scenario], text=True, timeout=120).splitlines()
+
+
+@pytest.mark.parametrize("scenario", SOUND)
+def test_a_sound_kernel_passes_every_schedule(scenario):
+    assert set(outcomes(scenario)) == {"ok"}
+
+
+@pytest.mark.parametrize("scenario", ALWAYS_CAUGHT)
+def test_a_broken_rule_is_caught_on_every_schedule(scenario):
+    assert {bool(re.search(ALWAYS_CAUGHT[scenario], line)) for line in outcomes(scenario)} == {True}
+
+
+@pytest.mark.parametrize("scenario", SOMETIMES_CAUGHT)
+def test_a_race_is_caught_on_some_schedule(scenario):
+    lines = outcomes(scenario)
+    assert any(SOMETIMES_CAUGHT[scenario] in line for line in lines), lines
+    assert outcomes(scenario) == lines

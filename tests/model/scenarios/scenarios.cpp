@@ -1,0 +1,172 @@
+// Small kernels, most of them wrong on purpose. `scenarios NAME` runs one under several schedules
+// and prints each outcome on a line. tests/cli/test_model.py holds what the model must say.
+#include <ptx/async_copy.h>
+#include <ptx/mbarrier.h>
+#include <ptx/memory.h>
+#include <timing.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <string>
+
+namespace {
+
+constexpr u32 S = space_shared, ROUNDS = 8, SCHEDULES = 12;
+
+Address new_barrier(u32 count) {
+    SHARED(u64, storage, 1);
+    const Address barrier = shared_address(S, storage);
+    if (thread_index() == 0)
+        mbarrier_init(S, barrier, count);
+    sync_block();
+    return barrier;
+}
+
+Address shared_words() {
+    SHARED(u32, words, 8);
+    return shared_address(S, words);
+}
+
+u64 arrive(Address barrier) {
+    return mbarrier_arrive(arrival_arrive, order_release, S, barrier);
+}
+
+void wait(Address barrier, u32 parity) {
+    POLL_WHILE (!mbarrier_poll_parity(wait_try_wait, S, barrier, parity)) {}
+}
+
+void rounds(u32 count, u32 first_parity) {
+    const Address barrier = new_barrier(count);
+    for (u32 round = 0; round < ROUNDS; round++) {
+        arrive(barrier);
+        wait(barrier, (first_parity + round) % 2);
+    }
+}
+
+void waiter_falls_behind(Launch) {
+    const Address barrier = new_barrier(1);
+    for (u32 round = 0; round < ROUNDS; round++) {
+        if (thread_index() == 0)
+            arrive(barrier);
+        wait(barrier, round % 2);
+    }
+}
+
+void stale_token(Launch) {
+    const Address barrier = new_barrier(1);
+    const u64 token = arrive(barrier);
+    wait(barrier, 0);
+    arrive(barrier);
+    mbarrier_poll_token(wait_test_wait, S, barrier, token);
+}
+
+void blocks_meet(Launch launch) {
+    model::update<u32>(space_global, launch.data, [](u32 old) { return old + 1; });
+    POLL_WHILE (load_volatile(space_global, launch.data) < grid_blocks()) {}
+}
+
+void plain_pointer_hand_offs(Launch launch) {
+    volatile u32 *turn = reinterpret_cast<u32 *>(launch.data);
+    for (u32 round = 0; round < 2000; round++) {
+        POLL_WHILE (*turn % 2 != thread_index()) {}
+        *turn = *turn + 1;
+    }
+}
+
+void bulk_copy(Launch launch, bool waits) {
+    const Address barrier = new_barrier(1), words = shared_words();
+    mbarrier_arrive_expect_tx(S, barrier, 16);
+    cp_async_bulk(words, launch.data, 16, barrier);
+    if (waits)
+        wait(barrier, 0);
+    CHECK(load_weak(S, words) == 0);
+    wait(barrier, 0);
+}
+
+void peer_store(bool before, bool after) {
+    const Address peer = model::map_to_rank(S, shared_words(), 1 - model::position->cluster_rank);
+    for (bool meet : {before, after}) {
+        if (meet) {
+            model::cluster_arrive();
+            model::cluster_wait();
+        }
+            store_weak(space_cluster, peer, 1);
+    }
+}
+
+struct Scenario {
+    const char *name;
+    model::Grid grid; // blocks, threads, cluster_blocks, shared_bytes, cooperative
+    void (*body)(Launch);
+};
+
+// clang-format off
+const Scenario scenarios[] = {
+    {"rounds", {2, 96}, [](Launch) { rounds(96, 0); }},
+    {"count_too_high", {1, 64}, [](Launch) { rounds(65, 0); }},
+    {"count_too_low", {1, 64}, [](Launch) { rounds(63, 0); }},
+    {"count_out_of_range", {}, [](Launch) { new_barrier(1 << 20); }},
+    {"wrong_parity", {1, 64}, [](Launch) { rounds(64, 1); }},
+    {"waiter_falls_behind", {1, 2}, waiter_falls_behind},
+    {"stale_token", {}, stale_token},
+    {"second_init", {}, [](Launch) { mbarrier_init(S, new_barrier(1), 1); }},
+    {"uninitialized", {}, [](Launch) { arrive(shared_words()); }},
+    {"store_to_barrier", {}, [](Launch) { store_weak(S, new_barrier(1), 0); }},
+    {"no_complete_completes", {}, [](Launch) { mbarrier_arrive_no_complete(arrival_arrive, S, new_barrier(1), 1); }},
+    {"pending_count_of_arrive", {}, [](Launch) { mbarrier_pending_count(arrive(new_barrier(2))); }},
+    {"too_many_bytes", {}, [](Launch) { mbarrier_expect_tx(S, new_barrier(1), 1 << 20); }},
+    {"bulk_copy", {}, [](Launch launch) { bulk_copy(launch, true); }},
+    {"read_before_copy_lands", {}, [](Launch launch) { bulk_copy(launch, false); }},
+    {"odd_bulk_size", {}, [](Launch launch) { cp_async_bulk(shared_words(), launch.data, 24, new_barrier(1)); }},
+    {"wrong_space", {}, [](Launch) { load_weak(space_generic, shared_words()); }},
+    {"past_shared_memory", {}, [](Launch) { load_weak(S, shared_words() + 32); }},
+    {"misaligned", {}, [](Launch) { load_weak(S, shared_words() + 2); }},
+    {"crossed_barriers", {1, 64}, [](Launch) { model::barrier_sync(1 + warp_index(), 64); }},
+    {"barrier_after_exits", {1, 80}, [](Launch) { if (thread_index() % 48 < 8) sync_block(); }},
+    {"barrier_sixteen", {1, 32}, [](Launch) { model::barrier_sync(16, 32); }},
+    {"barrier_count", {1, 64}, [](Launch) { model::barrier_sync(1, 48); }},
+    {"arrive_before_reset", {1, 64}, [](Launch) { model::barrier_arrive(1, 64), model::barrier_arrive(1, 64); }},
+    {"lane_outside_mask", {1, 32}, [](Launch) { model::warp_exchange("vote", 0xffff, 0); }},
+    {"blocks_meet", {4, 1, 1, 0, true}, blocks_meet},
+    {"blocks_meet_without_promise", {4}, blocks_meet},
+    {"plain_pointer_hand_offs", {1, 2}, plain_pointer_hand_offs},
+    {"peer_not_started", {2, 1, 2}, [](Launch) { peer_store(false, true); }},
+    {"peer_exited", {2, 1, 2}, [](Launch) { peer_store(true, true); }},
+};
+// clang-format on
+
+alignas(16) unsigned char data[64];
+
+bool is_allocated(Address address, u64 bytes) {
+    return address >= Address(data) && address + bytes <= Address(data) + sizeof data;
+}
+
+std::string outcome(const Scenario &scenario, u64 schedule) {
+    std::fill(std::begin(data), std::end(data), 0);
+    Verdict verdict = {};
+    Launch launch = {};
+    launch.verdict = &verdict;
+    launch.data = Address(data);
+    model::Machine machine;
+    machine.schedule = schedule;
+    machine.is_allocated = is_allocated;
+    if (const char *failure = model::run({scenario.body, {}, 1}, scenario.grid, machine, launch))
+        return failure;
+    return verdict.failed_line ? "wrong result" : "ok";
+}
+
+} // namespace
+
+int main(int argc, char **argv) {
+    for (const Scenario &scenario : scenarios) {
+        if (argc != 2 || std::string(argv[1]) != scenario.name)
+            continue;
+        for (u64 schedule = 0; schedule < SCHEDULES; schedule++) {
+            std::string line = outcome(scenario, schedule);
+            std::replace(line.begin(), line.end(), '\n', ' ');
+            puts(line.c_str());
+        }
+        return 0;
+    }
+    return 2;
+}
