@@ -81,9 +81,9 @@ void use_barrier(BarrierCall call, bool vote) {
                 (call.count || call.waits),
             "a barrier's count of %u is not a multiple of 32 within the block", call.count);
     Warp &warp = *current->warp;
-    REQUIRE(warp.at_barrier.waiting.empty() || (warp.call.id == call.id &&
-                                                warp.call.count == call.count &&
-                                                warp.call.waits == call.waits),
+    REQUIRE(warp.at_barrier.waiting.empty() ||
+                (warp.call.id == call.id && warp.call.count == call.count &&
+                 warp.call.waits == call.waits),
             "lanes of one warp are at different barrier instructions");
     warp.call = call;
     warp.votes += vote;

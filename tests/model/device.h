@@ -143,7 +143,7 @@ void land_copies(u64 count); // the thread's first `count`
 // mbarriers. These cost no time, so that a twin can make one instruction of several.
 namespace mbarrier {
 
-enum : u32 { DROP = 1, NO_COMPLETE = 2, SINK = 4 };
+constexpr u32 DROP = 1, NO_COMPLETE = 2, SINK = 4;
 
 void init(u32 space, Address barrier, u32 count);
 void inval(u32 space, Address barrier);

@@ -46,9 +46,9 @@ SWITCHES void enter(char *stack, void (*start)()) {
 } // namespace
 
 Fiber::Fiber(void (*function)()) : entry(function) {
-    stack = static_cast<char *>(mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE,
-                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1,
-                                     0));
+    stack =
+        static_cast<char *>(mmap(nullptr, STACK_BYTES, PROT_READ | PROT_WRITE,
+                                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0));
     if (stack == MAP_FAILED) {
         perror("model: a fiber's stack");
         abort();

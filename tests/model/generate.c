@@ -1,10 +1,10 @@
-// Prints the C++ file that builds one suite's kernels for the model: `generate SUITE`. It wraps each
-// kernel as gpubench does, but once, with axes that are run-time values.
+// Prints the C++ file that builds one suite's kernels for the model: `generate SUITE`. It wraps
+// each kernel as gpubench does, but once, with axes that are run-time values.
 #include "compile/generate.h"
 
 #include <stdio.h>
 
-extern const Benchmark probe_benchmark __attribute__((weak));
+extern const Benchmark probe_benchmark;
 
 static void add_kernel(Text *source, const Benchmark *benchmark, const char *prefix, Text *axes) {
     Arena *arena = source->arena;
@@ -50,7 +50,7 @@ int main(int argc, char **argv) {
     Arena arena = {0};
     Text source = text_new(&arena);
     text_add(&source, "#include <device.h>\n");
-    if (same(name, "probe") && &probe_benchmark)
+    if (same(name, "probe"))
         add_benchmark(&source, &probe_benchmark);
     for (const Suite *const *suite = suites; *suite; suite++)
         if (same((*suite)->name, name))

@@ -25,10 +25,9 @@ void add_block(u32 first_block, u32 index) {
     for (u32 i = 0; i < grid.threads; i++) {
         const u32 in_grid = first_block + index;
         Thread &thread = state.threads.emplace_back();
-        thread.position = {i,           grid.threads,
-                           in_grid,     grid.blocks,
-                           in_grid % state.machine.sm_count,
-                           block.rank,  grid.cluster_blocks};
+        thread.position = {
+            i,          grid.threads,       in_grid, grid.blocks, in_grid % state.machine.sm_count,
+            block.rank, grid.cluster_blocks};
         thread.block = &block;
         thread.warp = &block.warps[i / WARP];
         thread.warp->live |= 1U << i % WARP;

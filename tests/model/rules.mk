@@ -15,7 +15,7 @@ $(BUILD)/%.o: %.cpp
 	$(COMPILE_MODEL) $(MODEL_WARNINGS) -MMD -MP -c -o $@ $<
 
 $(MODEL)/generate: $(MODEL)/generate.o $(LIBRARY)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-u,probe_benchmark -o $@ $^ $(LDLIBS)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # A file that comes out the same keeps its date, so that only the suites that changed are rebuilt.
 $(MODEL)/suites/%.cpp: $(MODEL)/generate

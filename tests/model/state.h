@@ -58,7 +58,7 @@ struct BarrierCall {
 };
 
 struct Warp {
-    u32 live = 0; // lanes
+    u32 live = 0;                                // lanes
     std::unordered_map<u32, Exchange> exchanges; // by mask
     // The lanes gather here, and then arrive at a named barrier as one.
     Gathering at_barrier;

@@ -36,7 +36,8 @@ CUresult check_device(const void *output, CUdevice device) {
     return CUDA_SUCCESS;
 }
 
-#define ERROR(name, meaning) {CUDA_ERROR_##name, "CUDA_ERROR_" #name, meaning}
+#define ERROR(name, meaning) \
+    { CUDA_ERROR_##name, "CUDA_ERROR_" #name, meaning }
 const struct {
     CUresult code;
     const char *name, *meaning;
@@ -60,7 +61,8 @@ const struct {
     ERROR(COOPERATIVE_LAUNCH_TOO_LARGE, "too many blocks in cooperative launch"),
     ERROR(NOT_SUPPORTED, "operation not supported"),
     ERROR(STREAM_CAPTURE_UNSUPPORTED, "operation not permitted when stream is capturing"),
-    ERROR(INVALID_CLUSTER_SIZE, "a kernel launch error has occurred due to cluster misconfiguration"),
+    ERROR(INVALID_CLUSTER_SIZE,
+          "a kernel launch error has occurred due to cluster misconfiguration"),
     ERROR(UNKNOWN, "unknown error"),
 };
 

@@ -13,7 +13,8 @@ constexpr u32 RESERVED_SHARED_BYTES = 1024;
 constexpr u64 TIME_SLICE_CYCLES = 2'000'000 * model::CYCLES_PER_NS;
 
 u32 blocks_per_sm(CUfunction function, u32 threads, size_t shared_bytes) {
-    if (threads > model::MAX_BLOCK_THREADS || shared_bytes > u32(function->max_dynamic_shared_bytes))
+    if (threads > model::MAX_BLOCK_THREADS ||
+        shared_bytes > u32(function->max_dynamic_shared_bytes))
         return 0;
     const u32 by_threads = THREADS_PER_SM / ((threads + WARP - 1) / WARP * WARP);
     const u32 shared = u32(shared_bytes) + u32(function->static_shared_bytes);

@@ -14,10 +14,10 @@
 // For a version of a call that this cuda.h may not declare.
 #define EXPORT extern "C" __attribute__((visibility("default")))
 
-#define TRY(call)                                          \
-    do {                                                   \
+#define TRY(call)                                     \
+    do {                                              \
         if (const CUresult result_ = (call); result_) \
-            return result_;                                \
+            return result_;                           \
     } while (0)
 
 #define DEMAND(condition, error) TRY((condition) ? CUDA_SUCCESS : CUDA_ERROR_##error)

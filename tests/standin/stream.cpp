@@ -32,7 +32,8 @@ std::shared_future<void> running; // the last piece of work that runs beside the
 bool hung;
 
 bool is_busy() {
-    return running.valid() && running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    return running.valid() &&
+           running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
 }
 
 CUresult check_stream(CUstream stream) {

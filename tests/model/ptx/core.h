@@ -6,7 +6,7 @@
 #define DEVICE static inline
 #define KERNEL static void kernel_body(const Launch launch)
 #define UNROLL (+model::variant.unroll)
-#define UNROLLED                         \
+#define UNROLLED                    \
     switch (model::begin_trip(); 0) \
     default:
 #define ROLLED

@@ -11,7 +11,8 @@ WORD(arrival, arrive_drop);
 DEVICE u64 model_arrive(u32 arrival, u32 space, Address barrier, u32 count, u32 flags) {
     model::operation();
     return model::mbarrier::arrive(
-        space, barrier, count, flags | (arrival == arrival_arrive_drop ? model::mbarrier::DROP : 0));
+        space, barrier, count,
+        flags | (arrival == arrival_arrive_drop ? model::mbarrier::DROP : 0));
 }
 
 DEVICE u64 model_arrive_expect_tx(u32 space, Address barrier, u32 bytes, u32 flags) {

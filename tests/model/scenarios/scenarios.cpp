@@ -32,7 +32,8 @@ u64 arrive(Address barrier) {
 }
 
 void wait(Address barrier, u32 parity) {
-    POLL_WHILE (!mbarrier_poll_parity(wait_try_wait, S, barrier, parity)) {}
+    POLL_WHILE (!mbarrier_poll_parity(wait_try_wait, S, barrier, parity)) {
+    }
 }
 
 void rounds(u32 count, u32 first_parity) {
@@ -62,13 +63,15 @@ void stale_token(Launch) {
 
 void blocks_meet(Launch launch) {
     model::update<u32>(space_global, launch.data, [](u32 old) { return old + 1; });
-    POLL_WHILE (load_volatile(space_global, launch.data) < grid_blocks()) {}
+    POLL_WHILE (load_volatile(space_global, launch.data) < grid_blocks()) {
+    }
 }
 
 void plain_pointer_hand_offs(Launch launch) {
     volatile u32 *turn = reinterpret_cast<u32 *>(launch.data);
     for (u32 round = 0; round < 2000; round++) {
-        POLL_WHILE (*turn % 2 != thread_index()) {}
+        POLL_WHILE (*turn % 2 != thread_index()) {
+        }
         *turn = *turn + 1;
     }
 }
@@ -90,7 +93,7 @@ void peer_store(bool before, bool after) {
             model::cluster_arrive();
             model::cluster_wait();
         }
-            store_weak(space_cluster, peer, 1);
+        store_weak(space_cluster, peer, 1);
     }
 }
 
