@@ -65,3 +65,45 @@ def test_a_race_is_caught_on_some_schedule(scenario):
     lines = outcomes(scenario)
     assert any(SOMETIMES_CAUGHT[scenario] in line for line in lines), lines
     assert outcomes(scenario) == lines
+
+
+def measured(standin, *selection, **settings):
+    """The cases that were not skipped, all of which must have passed."""
+    result = standin(*selection, "--passes", 1, "--out", "-", **settings)
+    cases = [case for case in json.loads(result.stdout)["cases"] if case["status"] != "skipped"]
+    assert {case["status"] for case in cases} == {"ok"}
+    return cases
+
+
+def sample(gpubench, arch, pick):
+    """A filter for one default case of each benchmark."""
+    by_benchmark = {}
+    for case in gpubench("list", "--suite", "all", "--arch", arch, "--cases").stdout.split():
+        by_benchmark.setdefault(tuple(case.split("/")[:2]), []).append(case)
+    return "^(" + "|".join(pick(cases) for cases in by_benchmark.values()) + ")$"
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize("suite", SUITES)
+def test_every_default_case_passes(standin, suite):
+    listed = standin("list", "--suite", suite, "--arch", "sm_90", "--cases").stdout.split()
+    assert [case["id"] for case in measured(standin, "--suite", suite)] == listed
+
+
+@pytest.mark.unsanitized
+def test_a_sample_passes_on_sm_80(standin):
+    chosen = sample(standin, "sm_80", lambda cases: cases[-1])
+    assert measured(standin, "--suite", "all", "--filter", chosen, arch=80, seed=100)
+
+
+def test_a_sample_passes_on_other_schedules(standin):
+    chosen = sample(standin, "sm_90", lambda cases: cases[0])
+    assert measured(standin, "--suite", "all", "--filter", chosen, seed=200)
+
+
+@pytest.mark.parametrize("overhead", [0, 100 * OPERATION_CYCLES])
+def test_the_slope_recovers_a_known_cost(standin, overhead):
+    selection = "--suite", "fences", "--filter", "order=sc.*scope=gpu"
+    case = measured(standin, *selection, overhead=overhead, slow="order_sc", slowdown=1.25)[0]
+    assert case["cycles"]["median"] == 1.25 * OPERATION_CYCLES
+    assert case["ns"]["median"] == pytest.approx(1.25 * OPERATION_CYCLES / 2, rel=1e-3)

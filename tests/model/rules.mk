@@ -1,7 +1,7 @@
 # The CPU model, and every kernel built for it: one generated file for each folder of kernels/.
 
 MODEL := $(BUILD)/tests/model
-MODEL_INCLUDES := -Itests/model -Ikernels -isystem $(CUDA_INCLUDE)
+MODEL_INCLUDES := -Itests/model -Ikernels $(addprefix -isystem ,$(firstword $(CUDA_INCLUDE)))
 # Fibers switch with __builtin_longjmp, which shadow stacks would refuse.
 COMPILE_MODEL = $(CXX) -std=gnu++17 -pthread -fPIC -fvisibility=hidden -fcf-protection=none \
     -fno-strict-aliasing $(MODEL_INCLUDES) $(CPPFLAGS) $(CFLAGS)
@@ -18,11 +18,11 @@ $(MODEL)/generate: $(MODEL)/generate.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 # A file that comes out the same keeps its date, so that only the suites that changed are rebuilt.
-$(MODEL)/suites/%.cpp: $(MODEL)/generate
+$(MODEL_KERNELS:.o=.cpp): $(MODEL)/suites/%.cpp: $(MODEL)/generate
 	@mkdir -p $(@D)
 	@$< $* >$@.new && { cmp -s $@.new $@ || cp $@.new $@; }
 
-$(MODEL)/suites/%.o: $(MODEL)/suites/%.cpp
+$(MODEL_KERNELS): $(MODEL)/suites/%.o: $(MODEL)/suites/%.cpp
 	$(COMPILE_MODEL) -O1 -Werror=sizeof-pointer-div -Werror=return-type -MMD -MP -c -o $@ $<
 
 TEST_NEEDS += $(MODEL)/scenarios/scenarios
