@@ -9,6 +9,7 @@
 #
 # The Makefile passes CC, INCLUDES, PYTHON, GPUBENCH and OLD_NVRTC.
 set -euo pipefail
+: "${CC:?} ${INCLUDES?} ${PYTHON:?} ${GPUBENCH:?} ${OLD_NVRTC:?}"
 
 NVRTC_13=nvidia-cuda-nvrtc==13.0.88
 NVRTC_12=nvidia-cuda-nvrtc-cu12==12.9.86

@@ -14,8 +14,8 @@ mkdir -p "$tree"/share/{man/man1,bash-completion/completions}
 "$program" help --format bash >"$tree/share/bash-completion/completions/gpubench"
 shopt -s nullglob
 for report in results/reference/*.json; do cp "$report" "$data/reference"; done
-for folder in example[s]; do cp -R "$folder" "$data"; done
-for page in LICENSE *.md doc[s]; do cp -R "$page" "$doc"; done
+cp -R examples "$data"
+cp -R LICENSE ./*.md docs "$doc"
 if [[ $tools ]]; then
     mkdir -p "$tree/lib/gpubench/deps"
     ln -s "$(realpath "$tools")" "$tree/lib/gpubench/deps/nvidia"

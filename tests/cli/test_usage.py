@@ -26,8 +26,8 @@ def complete(gpubench, tmp_path):
     script = gpubench("help", "--format", "bash").stdout
 
     def offers(*words):
-        call = f"""COMP_WORDS=(gpubench "$@"); COMP_CWORD=$#; _gpubench
-                   printf '%s\\n' "${{COMPREPLY[@]}}" """
+        call = """COMP_WORDS=(gpubench "$@"); COMP_CWORD=$#; _gpubench
+                   printf '%s\\n' "${COMPREPLY[@]}" """
         result = subprocess.run(
             ["bash", "-c", script + call, "bash", *words],
             cwd=tmp_path, capture_output=True, text=True, check=True,
