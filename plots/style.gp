@@ -27,12 +27,15 @@ frame(l, t, r, b) = sprintf('set margins at screen X(%f), at screen X(%f), ' \
     .'at screen Y(%f), at screen Y(%f)', l, r, b, t)
 band(t, b) = sprintf('set object rect from screen X(8), Y(%f) to screen X(width - 8), Y(%f) ' \
     .'behind noclip fc rgb shade fs solid noborder', t, b)
+key_line(l, r, y, style) = sprintf('set arrow from screen X(%f), Y(%f) to screen X(%f), Y(%f) ' \
+    .'nohead %s', l, y, r, y, style)
 change(time) = sprintf('set arrow from %f, graph 0 to %f, graph 1 nohead back dt 2 ' \
     .'lc rgb muted', time, time)
 
 unset key
 set border 1 lc rgb muted
 set tics nomirror out scale 0.4, 0 font small_font textcolor rgb muted
+set xtics offset 0, 0.35
 set style fill solid noborder
 set style line 99 lt 1 lw 1 lc rgb rule
 set errorbars small

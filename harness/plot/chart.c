@@ -44,30 +44,49 @@ void chart_note(Chart *chart, const char *text) {
     paragraph(chart, text, SMALL_SIZE, "font small_font tc rgb muted");
 }
 
-void chart_key(Chart *chart, Key key) {
-    enum { GAP = 16, ROW = 19 };
-    double x = CHART_MARGIN, right = chart->width - CHART_MARGIN;
-    FOR_EACH (entry, key) {
-        double sample = entry->line ? 30 : 12;
-        const char *label = text_fitted(chart->site->arena, entry->label, LABEL_SIZE,
-                                        right - CHART_MARGIN - sample - 6);
-        double width = sample + 6 + text_width(label, LABEL_SIZE);
-        if (x > CHART_MARGIN && x + width > right) {
-            x = CHART_MARGIN;
-            chart->height += ROW;
-        }
-        double y = chart->height + ROW / 2.0;
-        if (entry->line)
-            text_printf(&chart->setup,
-                        "set arrow from screen X(%.0f), Y(%.0f) rto screen X(%.0f), 0 nohead %s\n",
-                        x, y, sample, entry->line);
-        if (entry->point)
-            chart_label(chart, x + sample / 2, y, "",
-                        formatted(chart->site->arena, "point %s", entry->point));
-        chart_label(chart, x + sample + 6, y, label, "tc rgb ink");
-        x += width + GAP;
+enum { KEY_GAP = 14, KEY_ROW = 19 };
+
+static double sample_width(const KeyEntry *entry) {
+    return entry->line ? 30 : 12;
+}
+
+// Fills `widths` for a key of so many columns, and returns their sum.
+static double key_columns(Key key, size_t columns, double *widths) {
+    double total = 0;
+    for (size_t column = 0; column < columns; column++) {
+        widths[column] = 0;
+        for (size_t i = column; i < key.count; i += columns)
+            widths[column] = fmax(widths[column], sample_width(&key.items[i]) + 6 + KEY_GAP +
+                                                      text_width(key.items[i].label, LABEL_SIZE));
+        total += widths[column];
     }
-    chart->height += key.count ? ROW : 0;
+    return total - KEY_GAP;
+}
+
+void chart_key(Chart *chart, Key key) {
+    Arena *arena = chart->site->arena;
+    double room = chart->width - 2 * CHART_MARGIN, *widths = NEW(arena, double, key.count);
+    size_t columns = key.count;
+    while (key_columns(key, columns, widths) > room && columns > 1)
+        columns--;
+    for (size_t first = 0; first < key.count; first += columns) {
+        double x = CHART_MARGIN, y = chart->height + KEY_ROW / 2.0;
+        for (size_t column = 0; column < columns && first + column < key.count; column++) {
+            const KeyEntry *entry = &key.items[first + column];
+            double sample = sample_width(entry);
+            if (entry->line)
+                text_printf(&chart->setup, "eval key_line(%.0f, %.0f, %.0f, '%s')\n", x, x + sample,
+                            y, entry->line);
+            if (entry->point)
+                chart_label(chart, x + sample / 2, y, "",
+                            formatted(arena, "point %s", entry->point));
+            chart_label(chart, x + sample + 6, y,
+                        text_fitted(arena, entry->label, LABEL_SIZE, room - sample - 6),
+                        "tc rgb ink");
+            x += widths[column];
+        }
+        chart->height += KEY_ROW;
+    }
 }
 
 void chart_machine_key(Chart *chart, const bool *shown, unsigned marker) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-enum { DETAIL_COUNT = 7, WIDEST_NAME = 300, WIDEST_DETAIL = 200 };
+enum { DETAIL_COUNT = 7, WIDEST_NAME = 400, WIDEST_DETAIL = 200 };
 
 static const char *detail(Arena *arena, const Machine *machine, int which) {
     const Report *report = machine->report;

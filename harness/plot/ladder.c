@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LADDER_WIDTH = 860, MOST_RUNGS = 48, MOST_GUESSED_RUNGS = 24 };
+enum { LADDER_WIDTH = 860, MOST_RUNGS = 48, MOST_GUESSED_RUNGS = 24, MOST_CREDITED = 4 };
 
 typedef LIST(LadderRung) Rungs;
 
@@ -112,6 +112,13 @@ static Scale ladder_scale(Arena *arena, Extent extent, Metric metric) {
     return scale;
 }
 
+// The ladder travels without its page, so it says what it was measured on.
+static const char *credit(Arena *arena, const Report *report) {
+    double mhz = report->device.clock_mhz;
+    return formatted(arena, "%s%s", report_title(arena, report),
+                     mhz > 0 ? formatted(arena, ", SM clock %.0f MHz", mhz) : "");
+}
+
 void ladder_chart(Site *site, Charts *charts) {
     Arena *arena = site->arena;
     bool guessed;
@@ -138,5 +145,9 @@ void ladder_chart(Site *site, Charts *charts) {
         metric == METRIC_NS ? "time per operation (log scale)" : "cycles per operation (log scale)";
     Chart *chart = row_chart(site, &rows);
     chart_variable(chart, "origin", rows.scale.low);
+    chart_variable(chart, "summit", rows.scale.high);
+    FOR_EACH (machine, site->machines.list)
+        if (is_timed(machine) && site->machines.list.count <= MOST_CREDITED)
+            chart_note(chart, credit(arena, machine->report));
     PUSH(arena, charts, chart);
 }

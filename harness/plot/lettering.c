@@ -69,15 +69,17 @@ Strings text_wrapped(Arena *arena, const char *string, double size, double width
     return lines;
 }
 
-// Single quotes stop backticks and macros. gnuplot's SVG terminal passes "&#x" and "]]>" through
-// unescaped, so a zero-width space breaks those up.
+// Single quotes stop backticks and macros. A quote itself is spliced in by its code, because
+// gnuplot misreads doubled ones at a string's start or side by side. Its SVG terminal passes "&#x"
+// and "]]>" through unescaped, so a zero-width space breaks those up.
 const char *gnuplot_quoted(Arena *arena, const char *string) {
     Text quoted = text_new(arena);
     text_add(&quoted, "'");
     for (const char *at = escape_terminal(arena, string); *at; at++) {
-        text_add_bytes(&quoted, at, 1);
         if (*at == '\'')
-            text_add(&quoted, "'");
+            text_add(&quoted, "'.\"\\047\".'");
+        else
+            text_add_bytes(&quoted, at, 1);
         if (starts_with(at, "&#") || starts_with(at, "]>"))
             text_add(&quoted, "\u200b");
     }

@@ -144,7 +144,20 @@ static void add_ladder(Page *page) {
         return;
     text_add(&page->html, "<section class=\"overview\">\n<h2>Cost ladder</h2>\n");
     add_figures(page, charts, NULL);
-    text_add(&page->html, "</section>\n");
+    const Chart *ladder = charts.items[0];
+    text_add(&page->html, "<details><summary>The case behind each rung</summary>\n"
+                          "<div class=\"scroll\"><table class=\"rungs\">\n");
+    FOR_EACH (id, ladder->ids) {
+        const char *label = NULL, *operation = NULL,
+                   *name = benchmark_of_id(page->site->arena, *id);
+        FOR_EACH (rung, page->site->all.report->ladder)
+            label = same(rung->id, *id) ? rung->label : label;
+        FOR_EACH (benchmark, page->site->all.report->benchmarks)
+            operation = same(benchmark->name, name) ? benchmark->operation : operation;
+        text_printf(&page->html, "<tr><th>%s</th><td>%s<small>%s</small></td></tr>\n",
+                    xml(page, label ? label : name), xml(page, *id), xml(page, operation));
+    }
+    text_add(&page->html, "</table></div></details>\n</section>\n");
 }
 
 static void add_regressions(Page *page) {

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_LINES = 48, MOST_LISTED_CHANGES = 6, MOST_MARKED_NIGHTS = 40 };
+enum { MOST_LINES = 96, MOST_LISTED_CHANGES = 6, MOST_MARKED_NIGHTS = 40 };
 enum { POINT_PLAIN, POINT_REGRESSED, POINT_FAILED }; // the data's last column
 
 // Below this cost, a change in percent is noise.
@@ -178,7 +178,7 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
     Arena *arena = site->arena;
     CaseList cases = all_cases(arena, benchmark);
     Trend trend = trend_new(site, history, cases, true);
-    Strings ids = {0};
+    Strings ids = {0}, alarms = {0};
     bool all = true;
     for (int alarming = 1; alarming >= 0; alarming--)
         FOR_EACH (c, cases) {
@@ -189,6 +189,8 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
                 add_line(&trend, m, (*c)->c->id);
             if (trend.lines > before)
                 PUSH(arena, &ids, (*c)->c->id);
+            if (alarming)
+                PUSH(arena, &alarms, view_label(arena, benchmark, *c, varying_axes(benchmark)));
             all &= trend.lines > before;
         }
     if (ids.count < 2) {
@@ -204,5 +206,10 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
         draw(&trend, heading,
              formatted(arena, "change in %s since the first run", metric_unit(trend.metric)));
     chart->ids = ids;
+    if (alarms.count)
+        chart_note(chart,
+                   formatted(arena, "Marked: %s%s", alarms.items[0],
+                             alarms.count > 1 ? formatted(arena, ", and %zu more", alarms.count - 1)
+                                              : ""));
     PUSH(arena, charts, chart);
 }

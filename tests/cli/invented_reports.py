@@ -137,3 +137,34 @@ def night(day, slower=(), **more):
         if one["id"] in slower:
             one.update(case(one["id"], one["cycles"]["median"] * 1.2))
     return content
+
+
+HOSTILE = [
+    "expect_tx^2 {x} @y ~z",
+    "it's \"quoted\" \\",
+    "`touch pwned`",
+    "\\'`touch pwned`\"`touch pwned`",
+    "';system('touch pwned');'",
+    "<script>alert(1)</script>",
+    "&#x3c; ]]> &amp;",
+    "../../escape",
+    "two\nlines",
+    "100%s %n µ 漢字",
+]
+
+
+def hostile_report(text, day):
+    """A report with `text` wherever a name can stand."""
+    value = text.replace("/", "|")
+    name = f"{text}/b"
+    cells = {"row_label": text, "column_label": text, "cells": [[1, 2], [3, 4]]}
+    cases = [case(f"{name}/{value}={value}{i}", 5 * day, code=text, note=text) for i in (1, 2)]
+    cases += [case(f"{name}2/n={n}/x={value}", 5, unstable=text) for n in (1, 2, 3, value)]
+    cases += [case(f"{name}3", 5, map=cells), {"id": f"{name}4", "status": "failed", "reason": text}]
+    return {
+        **report(cases, name=text, started=f"2027-01-0{day}T00:00:00Z{text}",
+                 device={"driver": f"{text}{day}", "arch": text, "mig": text}),
+        "code": {text: {"opcodes": {text: 1}, "sass": [text]}},
+        "benchmarks": [{"name": name, "question": text, "operation": text}],
+        "ladder": [{"label": text, "id": cases[0]["id"]}],
+    }

@@ -1,0 +1,281 @@
+"""gpubench plot: which charts it draws, what they say, and what it does to its folder."""
+
+import os
+import re
+import shutil
+import subprocess
+import xml.etree.ElementTree as ElementTree
+
+import pytest
+from conftest import PROGRAM
+from invented_reports import (
+    HOSTILE, case, full_report, hostile_report, inspected, night, report, save,
+)
+
+REGRESSED = "alpha/contrast/space=generic/result=token"
+
+
+@pytest.fixture
+def plot(gpubench, tmp_path):
+    """Plots the reports, each a dictionary, and returns the folder of charts."""
+
+    def run(*reports, options=(), **more):
+        paths = [save(tmp_path / f"report{i}.json", one) for i, one in enumerate(reports)]
+        run.result = gpubench("plot", *paths, *options, **more)
+        return tmp_path / "site" / "charts"
+
+    return run
+
+
+def texts(path):
+    nodes = ElementTree.parse(path).iter("{http://www.w3.org/2000/svg}text")
+    return ["".join(node.itertext()).replace("\u200b", "").strip() for node in nodes]
+
+
+def data(path):
+    rows = [line.partition("#")[0].split() for line in path.read_text().splitlines()]
+    return [row for row in rows if row]
+
+
+def page(charts):
+    return (charts.parent / "index.html").read_text()
+
+
+def names(charts):
+    return {path.stem for path in charts.glob("*.svg")}
+
+
+def test_each_benchmark_gets_the_charts_that_fit(plot):
+    charts = plot(full_report())
+    assert plot.result.stdout == "site/index.html\n"
+    assert names(charts) == {
+        "ladder",
+        "alpha-contrast-bars-space-result",
+        "alpha-sweep-bars-space",
+        "alpha-sweep-lines-threads",
+        "alpha-sparse-bars-op-form",
+        "alpha-sparse-bars-order-scope",
+        "alpha-sparse-bars-type-space",
+        "alpha-sparse-lines-blocks",
+        "alpha-sparse-lines-lanes_per_address",
+        "alpha-grid-lines-suspend_ns",
+        "alpha-nothing-bars-form",
+        "alpha-host-bars-wait",
+        "alpha-map-map",
+    }
+    drawn = "".join(path.read_text() for path in charts.glob("*.dat"))
+    assert [one["id"] for one in full_report()["cases"] if f"{one['id']}\n" not in drawn] == []
+    links = set(re.findall(r'(?:src|href)="([^"#]+)"', page(charts)))
+    assert links == {f"charts/{n}.{kind}" for n in names(charts) for kind in ("svg", "gp", "dat")}
+    assert all((charts.parent / link).stat().st_size for link in links)
+    assert {"none", "0", "10M"} <= set(texts(charts / "alpha-grid-lines-suspend_ns.svg"))
+    assert {"SM", "address", "cycles"} <= set(texts(charts / "alpha-map-map.svg"))
+
+
+def test_units(plot):
+    content = report([case("a/b/x=p", 40), case("a/b/x=q", 80), case("a/host", ns=5000)],
+                     device={"clock_mhz": 2000})
+    charts = plot(content)
+    assert {"40.0", "cycles per operation"} <= set(texts(charts / "a-b-bars-x.svg"))
+    assert "ns per operation" in texts(charts / "a-host-bars.svg")
+    assert {"20.0 ns (40.0 cycles)", "5.00 µs"} <= set(texts(charts / "ladder.svg"))
+    plot(content, options=["--unit", "ns"])
+    assert {"20.0", "ns per operation"} <= set(texts(charts / "a-b-bars-x.svg"))
+    plot(content, options=["--unit", "cycles"])
+    assert {"40.0", "≈ 10000 (5.00 µs)"} <= set(texts(charts / "ladder.svg"))
+
+
+def test_the_ladder_ranks_the_reports_rungs(plot):
+    costs = {"dear": 900, "free": 0, "cheap": 4, "unlisted": 50}
+    rungs = [{"label": f"the {name}", "id": f"a/{name}"} for name in ("dear", "free", "cheap", "x")]
+    charts = plot(report([case(f"a/{k}", v) for k, v in costs.items()], ladder=rungs))
+    shown = texts(charts / "ladder.svg")
+    assert [text for text in shown if text.startswith("the ")] == [
+        "the free", "the cheap", "the dear"]
+    assert "0.00 ns (0.00 cycles)" in shown
+
+
+def test_a_case_without_a_cost_says_why_and_is_never_zero(plot):
+    ids = [f"a/bars/x={x}" for x in "pqrs"] + [f"a/lines/n={n}" for n in (1, 2, 3, 4)]
+    broken = [{"id": one, "status": status, "reason": "some reason"}
+              for one, status in zip(ids[:3] + ids[5:6], ("skipped", "failed", "timeout", "failed"))]
+    charts = plot(report([case(one, 10) for one in ids]),
+                  report(broken + [case(one, 30) for one in (ids[4], *ids[6:])], name="Other"))
+    assert {"skipped", "failed", "timed out", "not run"} <= set(texts(charts / "a-bars-bars-x.svg"))
+    assert [row[2] for row in data(charts / "a-bars-bars-x.dat")] == ["10", "nan"] * 4
+    assert [row[1] for row in data(charts / "a-lines-lines-n.dat")][4:] == ["30", "nan", "30", "30"]
+    assert "Other: 1 failed, of 4 cases." in texts(charts / "a-lines-lines-n.svg")
+    assert "skipped" in texts(charts / "ladder.svg")
+    assert page(charts).count("<small>some reason") == 4
+
+
+def test_ratios_are_to_the_first_report(plot):
+    def costs(p, q, revision=0):
+        return report([case("a/b/x=p", p), case("a/b/x=q", q), case("a/c", p)], benchmarks=[
+            {"name": "a/c", "question": "Why?", "revision": revision}])
+
+    charts = plot(costs(10, 0), costs(25, 5), costs(5, 5, revision=1))
+    assert {"2.50×", "0.50×", "too small for a ratio"} <= set(texts(charts / "a-b-ratio.svg"))
+    assert "redefined" in texts(charts / "a-c-ratio.svg")
+    assert "different revisions" in page(charts)
+
+
+def test_a_gpu_keeps_its_colour_where_another_is_missing(plot):
+    charts = plot(report([case("a/b", 1)]), report([case("a/b", 2), case("a/c", 3)], name="Other"))
+    first, second = "rgb(  0, 114, 178)", "rgb(230, 159,   0)"
+    both, one = (charts / "a-b-bars.svg").read_text(), (charts / "a-c-bars.svg").read_text()
+    assert first in both and second in both and second in one and first not in one
+
+
+def test_two_of_one_model_are_told_apart(plot):
+    cases = [case("a/b", 1)]
+    charts = plot(report(cases, device={"driver": "2.0"}), report(cases), report(cases),
+                  report(cases, device={"uuid": "GPU-1"}))
+    assert [text for text in texts(charts / "ladder.svg") if "Invented" in text] == [
+        "Invented GPU, driver 2.0",
+        "Invented GPU, driver 1.0, GPU-0, report1.json",
+        "Invented GPU, driver 1.0, GPU-0, report2.json",
+        "Invented GPU, driver 1.0, GPU-1",
+    ]
+
+
+def test_inspect_reports_give_instructions_side_by_side(plot):
+    charts = plot(inspected(full_report(), "sm_80"), inspected(full_report(), "sm_90"))
+    assert all("-code" in name for name in names(charts))
+    shown = texts(charts / "alpha-sweep-code-space.svg")
+    assert {"sm_80", "sm_90", "instructions per loop"} <= set(shown)
+    assert sum(text.startswith("32 of ") for text in shown) == 4
+    assert "ATOMS.ADD R1, [R2]" in page(charts)
+
+
+def states(path):
+    return "".join(row[3] for row in data(path))
+
+
+def test_a_folder_of_runs_gives_trends(gpubench, tmp_path):
+    for day in range(1, 7):
+        content = night(day, [REGRESSED] * (day > 4), device={"driver": f"{day // 5}.0"})
+        save(tmp_path / "runs" / f"{9 - day}.json", content)
+    gpubench("plot", "runs", "--filter", "contrast")
+    charts = tmp_path / "site" / "charts"
+    assert states(charts / "alpha-contrast-history.dat") == "000011"
+    assert states(charts / "alpha-contrast-trend.dat") == "000011" + "0" * 18
+    assert {"1. 2027-01-05: driver 0.0 → 1.0", "regressed"} <= set(
+        texts(charts / "alpha-contrast-trend.svg"))
+    assert f"<td>{REGRESSED}</td>" in page(charts)
+    gpubench("plot", "runs", "--filter", "contrast", "--threshold", 50)
+    assert "No run has had a regression" in page(charts)
+
+
+def test_a_history_keeps_its_verdicts_and_restarts_at_a_revision(gpubench, tmp_path):
+    for day, (cost, verdict) in enumerate([(1, "new"), (10, "redefined"), (20, "same"),
+                                           (20, "regressed"), (None, "failed")], 1):
+        one = case("a/b", cost, verdict=verdict, status="ok" if cost else "failed")
+        save(tmp_path / "nights" / "gpu" / f"{day}.json", report(
+            [one], started=f"2027-01-0{day}T00:00:00Z",
+            benchmarks=[{"name": "a/b", "revision": int(day > 1)}]))
+    gpubench("plot", "nights")
+    assert states(tmp_path / "site" / "charts" / "a-b-history.dat") == "0012"
+
+
+@pytest.mark.parametrize("uuids, machines", [("000", 1), ("001", 2), ("012", 1)])
+def test_a_folders_runs_are_grouped_by_gpu(gpubench, tmp_path, uuids, machines):
+    for day, uuid in enumerate(uuids, 1):
+        save(tmp_path / "runs" / f"{day}.json", report(
+            [case(f"a/only{day}", day), case("a/all", 7 * day)], device={"uuid": uuid},
+            started=f"2027-01-0{day}T00:00:00Z"))
+    gpubench("plot", "runs")
+    charts = tmp_path / "site" / "charts"
+    assert {f"a-only{day}-bars" for day in (1, 2, 3)} <= names(charts)
+    assert [row[2] for row in data(charts / "a-all-bars.dat")] == ["14", "21"][-machines:]
+
+
+@pytest.mark.parametrize("form, magic", [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_other_formats(plot, form, magic):
+    charts = plot(full_report(), full_report(2), options=[
+        "--format", form, "--filter", "sweep|map"])
+    scripts = list(charts.glob("*.gp"))
+    assert len(scripts) > 5
+    assert all(path.with_suffix(f".{form}").read_bytes().startswith(magic) for path in scripts)
+    assert all((charts.parent / link).exists() for link in re.findall('src="(.*?)"', page(charts)))
+
+
+def test_a_saved_script_draws_its_chart_anywhere(plot, tmp_path):
+    charts = plot(full_report(), full_report(2), options=["--filter", "sweep|map"])
+    shutil.copytree(charts, tmp_path / "copy", ignore=shutil.ignore_patterns("*.svg"))
+    for name in names(charts):
+        subprocess.run(["gnuplot", "-d", f"{name}.gp"], cwd=tmp_path / "copy", check=True)
+        assert texts(tmp_path / "copy" / f"{name}.svg") == texts(charts / f"{name}.svg")
+
+
+def test_names_stay_text(gpubench, tmp_path):
+    for i, text in enumerate(HOSTILE):
+        for day in (1, 2):
+            save(tmp_path / "in" / f"{i}-{day}.json", hostile_report(text, day))
+    gpubench("plot", "in", "--out", "deep/site")
+    charts = tmp_path / "deep" / "site" / "charts"
+    assert sorted(os.listdir(tmp_path)) == ["deep", "in"]
+    assert os.listdir(tmp_path / "deep") == ["site"]
+    assert all(re.fullmatch(r"[a-z0-9_-]+\.(svg|gp|dat|txt)", name) for name in os.listdir(charts))
+    shown = {text for path in charts.glob("*.svg") for text in texts(path)}
+    assert [text for text in HOSTILE if text.replace("\n", "?") not in shown] == []
+    assert not any("<script" in path.read_text() for path in charts.glob("*.svg"))
+    assert page(charts).count("<script") == 1
+
+
+def test_a_rerun_removes_its_stale_charts_and_nothing_else(plot, tmp_path):
+    charts = plot(report([case("a/old", 1), case("a/kept", 1), case("a/edited", 1)]))
+    outside = tmp_path / "site" / "notes.txt"
+    mine = [outside, charts / "mine.svg", charts / "a-edited-bars.gp", charts / "a-kept-bars.gp",
+            charts / "a-new-bars.svg"]
+    for path in mine:
+        path.write_text("mine")
+    with open(charts / "manifest.txt", "a") as manifest:
+        manifest.write("drawn ../notes.txt\n")
+    plot(report([case("a/kept", 2), case("a/new", 1)]))
+    assert not list(charts.glob("a-old*")) and not (charts / "a-edited-bars.svg").exists()
+    assert "2.00" in texts(charts / "a-kept-bars.svg")
+    mine[3:] = [charts / "yours-1.a-kept-bars.gp", charts / "yours-1.a-new-bars.svg"]
+    assert all(path.read_text() == "mine" for path in mine)
+    assert "yours-1.a-kept-bars.gp" in plot.result.stderr
+    before = sorted(os.listdir(charts))
+    plot(report([case("a/kept", 3), case("a/new", 1)]))
+    assert sorted(os.listdir(charts)) == before and plot.result.stderr == ""
+
+
+def test_someone_elses_page_is_refused(plot, tmp_path):
+    (tmp_path / "index.html").write_text("my home page")
+    plot(report([case("a/b", 1)]), options=["--out", "."], status=2)
+    assert "index.html was not written by gpubench" in plot.result.stderr
+    assert (tmp_path / "index.html").read_text() == "my home page"
+    assert not (tmp_path / "charts").exists()
+
+
+def test_a_missing_gnuplot_exits_3_with_the_package(plot, tmp_path):
+    charts = plot(report([case("a/b", 1)]), env={"PATH": tmp_path}, status=3)
+    assert "gnuplot-nox" in plot.result.stderr and not charts.parent.exists()
+
+
+@pytest.mark.parametrize("options, cause", [
+    (["--format", "gif"], "svg, png, pdf"),
+    (["--unit", "s"], "cycles, ns"),
+    (["--filter", "nothing"], "no case matches"),
+    (["--out", "-"], "writes a folder"),
+    (["--out", "report0.json/site"], "cannot create the folder"),
+    (["absent.json"], "absent.json"),
+])
+def test_bad_input_exits_2(plot, options, cause):
+    charts = plot(report([case("a/b", 1)]), options=options, status=2)
+    assert cause in plot.result.stderr and not charts.parent.exists()
+
+
+@pytest.mark.parametrize("folder", ["bin/results/reference", "share/gpubench/reference"])
+def test_reference_adds_the_shipped_reports(tmp_path, folder):
+    (tmp_path / "bin").mkdir()
+    program = shutil.copy(PROGRAM, tmp_path / "bin")
+    command = [program, "plot", save(tmp_path / "own.json", report([case("a/b", 1)])), "--reference"]
+    missing = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert missing.returncode == 2 and folder in missing.stderr
+    save(tmp_path / folder / "shipped.json", report([case("a/b", 2)], name="Shipped"))
+    subprocess.run(command, cwd=tmp_path, check=True)
+    assert {"Invented GPU", "Shipped"} <= set(texts(tmp_path / "site" / "charts" / "ladder.svg"))
