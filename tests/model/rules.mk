@@ -1,7 +1,7 @@
 # The CPU model, and every kernel built for it: one generated file for each folder of kernels/.
 
 MODEL := $(BUILD)/tests/model
-MODEL_INCLUDES := -Itests/model -Ikernels $(addprefix -isystem ,$(firstword $(CUDA_INCLUDE)))
+MODEL_INCLUDES := -Itests/model -Ikernels $(addprefix -isystem ,$(CUDA_INCLUDE))
 # Fibers switch with __builtin_longjmp, which shadow stacks would refuse.
 COMPILE_MODEL = $(CXX) -std=gnu++17 -pthread -fPIC -fvisibility=hidden -fcf-protection=none \
     -fno-strict-aliasing $(MODEL_INCLUDES) $(CPPFLAGS) $(CFLAGS)

@@ -26,6 +26,7 @@ DEVICE u32 block_threads() { return model::position->threads; }
 DEVICE u32 block_index() { return model::position->block; }
 DEVICE u32 grid_blocks() { return model::position->blocks; }
 DEVICE u32 sm_index() { return model::position->sm; }
+DEVICE u32 warp_slot() { return thread_index() / WARP; }
 
 DEVICE u32 read_clock() { return u32(model::read_cycles()); }
 DEVICE u64 read_clock64() { return model::read_cycles64(); }
@@ -42,6 +43,10 @@ DEVICE u32 warp_uniform(u32 value) {
     const model::Lanes &lanes = model::warp_exchange("shfl.sync", ~0U, value);
     REQUIRE(lanes.mask & 1, "shfl.sync from a lane that has exited");
     return u32(lanes.values[0]);
+}
+
+DEVICE float multiply_add(float a, float b, float c) {
+    return a * b + c;
 }
 
 DEVICE Address shared_address(u32 space, const volatile void *variable) {

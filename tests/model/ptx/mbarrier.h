@@ -5,6 +5,7 @@
 
 WORD(wait, test_wait);
 WORD(wait, try_wait);
+WORD(wait, mlir);
 WORD(arrival, arrive);
 WORD(arrival, arrive_drop);
 
@@ -46,6 +47,7 @@ DEVICE u32 mbarrier_pending_count(u64 token) { model::operation(); return model:
 DEVICE void mbarrier_expect_tx(u32 space, Address barrier, u32 bytes) { model::operation(); model::mbarrier::add_transactions(space, barrier, bytes); }
 DEVICE void mbarrier_complete_tx(u32 space, Address barrier, u32 bytes) { model::operation(); model::mbarrier::add_transactions(space, barrier, -s64(bytes)); }
 
+DEVICE void mbarrier_arrive_if(bool condition, u32 space, Address barrier) { condition ? mbarrier_arrive_sink(arrival_arrive, order_release, space, barrier) : model::operation(); }
 DEVICE void mbarrier_expect_tx_if(bool condition, u32 space, Address barrier, u32 bytes) { condition ? mbarrier_expect_tx(space, barrier, bytes) : model::operation(); }
 DEVICE void mbarrier_complete_tx_if(bool condition, u32 space, Address barrier, u32 bytes) { condition ? mbarrier_complete_tx(space, barrier, bytes) : model::operation(); }
 DEVICE void mbarrier_arrive_expect_tx_if(bool condition, u32 space, Address barrier, u32 bytes) { condition ? mbarrier_arrive_expect_tx_sink(space, barrier, bytes) : model::operation(); }
