@@ -134,7 +134,7 @@ void ladder_chart(Site *site, Charts *charts) {
         PUSH(arena, &rows.rows, row);
     }
     Extent extent = row_extent(&rows);
-    if (!extent.any)
+    if (!rows.rows.count || !extent.any)
         return;
     qsort(rows.rows.items, rows.rows.count, sizeof(Row), by_rank);
     rows.heading = (Heading){"ladder", "ladder", "The cost of synchronization",

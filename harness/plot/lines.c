@@ -193,22 +193,18 @@ static void note_absences(Chart *chart, const Lines *lines) {
     for (size_t m = 0; m < lines->site->machines.list.count; m++) {
         const Machine *machine = &lines->site->machines.list.items[m];
         Index kinds = {0};
-        LIST(size_t) counts = {0};
+        size_t *counts = NEW(arena, size_t, lines->cases.count);
         for (size_t i = 0; lines->shown[m] && i < lines->cases.count; i++) {
             Reading reading = site_reading(machine, lines->cases.items[i]->c->id, lines->metric);
             const char *kind = isnan(reading.value)  ? reading.absence
                                : reading.c->unstable ? "unstable"
                                                      : NULL;
-            if (!kind)
-                continue;
-            size_t number = index_add(arena, &kinds, kind);
-            if (number == counts.count)
-                PUSH(arena, &counts, 0);
-            counts.items[number]++;
+            if (kind)
+                counts[index_add(arena, &kinds, kind)]++;
         }
         Strings parts = {0};
-        for (size_t i = 0; i < counts.count; i++)
-            PUSH(arena, &parts, formatted(arena, "%zu %s", counts.items[i], kinds.keys.items[i]));
+        for (size_t i = 0; i < kinds.keys.count; i++)
+            PUSH(arena, &parts, formatted(arena, "%zu %s", counts[i], kinds.keys.items[i]));
         if (parts.count)
             chart_note(chart, formatted(arena, "%s: %s, of %zu cases.", machine->label,
                                         join(arena, parts, ", "), lines->cases.count));
@@ -261,6 +257,8 @@ void line_charts(Site *site, const ViewBenchmark *benchmark, const Sweep *sweep,
     lines.forms = labels_on(&lines, lines.form_axes);
 
     Index panels = labels_on(&lines, lines.panel_axes);
+    if (!panels.keys.count)
+        return;
     size_t count = (panels.keys.count + MOST_PANELS - 1) / MOST_PANELS;
     CaseLists *parts = NEW(arena, CaseLists, count);
     FOR_EACH (curve, sweep->curves) {

@@ -216,13 +216,13 @@ static bool add_folder(const Loader *loader, Strings paths) {
         PUSH(arena, &nights, night);
     }
     Index models = {0}, keys = {0}, moments = {0};
-    LIST(bool) pools = {0};
-    LIST(Machine) found = {0};
+    bool *pools = NEW(arena, bool, nights.count);
+    Machine *found = NEW(arena, Machine, nights.count);
     FOR_EACH (night, nights) {
-        size_t model = index_add(arena, &models, night->model);
-        if (model == pools.count)
-            PUSH(arena, &pools, is_pool(arena, nights, night->model));
-        bool timed = !isnan(night->time), pooled = timed && pools.items[model];
+        size_t known_models = models.keys.count, model = index_add(arena, &models, night->model);
+        if (model == known_models)
+            pools[model] = is_pool(arena, nights, night->model);
+        bool timed = !isnan(night->time), pooled = timed && pools[model];
         const char *key =
             timed ? formatted(arena, "%zu %s", model, pooled ? "" : night->uuid) : night->path;
         // Two plain reports of one moment are alternatives, and no history.
@@ -230,12 +230,11 @@ static bool add_folder(const Loader *loader, Strings paths) {
         if (timed && !night->judged &&
             index_add(arena, &moments, formatted(arena, "%s %.0f", key, night->time)) < known)
             key = night->path;
-        size_t number = index_add(arena, &keys, key);
-        if (number == found.count)
-            PUSH(arena, &found, (Machine){.pooled = pooled});
-        PUSH(arena, &found.items[number].nights, *night);
+        Machine *machine = &found[index_add(arena, &keys, key)];
+        machine->pooled = pooled;
+        PUSH(arena, &machine->nights, *night);
     }
-    FOR_EACH (machine, found) {
+    for (Machine *machine = found; machine < found + keys.keys.count; machine++) {
         qsort(machine->nights.items, machine->nights.count, sizeof(Night), by_time);
         judge_plain_runs(loader, machine);
         machine->path = machine->nights.items[machine->nights.count - 1].path;

@@ -76,8 +76,10 @@ Scale ratio_scale(Arena *arena, Extent extent) {
 
 Scale time_scale(Arena *arena, Extent extent) {
     enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR, MOST_TICS = 5 };
-    static const double steps[] = {1,    5,        15,  MINUTE,  5 * MINUTE, 15 * MINUTE,
-                                   HOUR, 6 * HOUR, DAY, 2 * DAY, 4 * DAY,    7 * DAY};
+    static const double steps[] = {1,       2,          5,          15,          30,
+                                   MINUTE,  2 * MINUTE, 5 * MINUTE, 15 * MINUTE, 30 * MINUTE,
+                                   HOUR,    3 * HOUR,   6 * HOUR,   12 * HOUR,   DAY,
+                                   2 * DAY, 4 * DAY,    7 * DAY};
     double span = fmax(extent.high - extent.low, 2), step = 1;
     for (size_t i = 1; span / step > MOST_TICS; i++)
         step = i < COUNT_OF(steps) ? steps[i] : 2 * step;

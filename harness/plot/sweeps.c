@@ -51,14 +51,13 @@ static void sort_cases(const ViewBenchmark *benchmark, CaseList cases) {
 static Sweep sweep_along(Arena *arena, const ViewBenchmark *benchmark, CaseList sorted,
                          size_t axis) {
     Index rests = {0};
-    CaseLists curves = {0};
+    CaseLists curves = {NEW(arena, CaseList, sorted.count)};
     AxisSet others = varying_axes(benchmark) & ~AXIS_BIT(axis);
     FOR_EACH (c, sorted) {
         size_t curve = index_add(arena, &rests, view_label(arena, benchmark, *c, others));
-        if (curve == curves.count)
-            PUSH(arena, &curves, (CaseList){0});
         PUSH(arena, &curves.items[curve], *c);
     }
+    curves.count = rests.keys.count;
     Sweep sweep = {.axis = axis};
     FOR_EACH (curve, curves) {
         size_t numbers = 0;
@@ -151,9 +150,9 @@ static AxisSets covering_sets(Arena *arena, AxisSets departed) {
 }
 
 CaseLists group_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases) {
-    AxisSets departed = {0};
-    FOR_EACH (c, cases)
-        PUSH(arena, &departed, departures(benchmark, *c));
+    AxisSets departed = {NEW(arena, AxisSet, cases.count), cases.count};
+    for (size_t i = 0; i < cases.count; i++)
+        departed.items[i] = departures(benchmark, cases.items[i]);
     AxisSets sets = covering_sets(arena, departed);
     CaseLists groups = {0};
     bool *placed = NEW(arena, bool, cases.count);

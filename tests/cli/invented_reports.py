@@ -72,7 +72,8 @@ SHAPES = {
 def shape_ids(benchmark, axes, sweeps):
     ids = {}
     for sweep in sweeps:
-        values = [text.split()[: None if axis in sweep.split() else 1] for axis, text in axes.items()]
+        values = [text.split()[: None if axis in sweep.split() else 1]
+                  for axis, text in axes.items()]
         for chosen in itertools.product(*values):
             parts = [f"{axis.rstrip('*')}={value}" for axis, value in zip(axes, chosen)]
             ids["/".join([benchmark, *parts])] = None
@@ -160,7 +161,7 @@ def hostile_report(text, day):
     cells = {"row_label": text, "column_label": text, "cells": [[1, 2], [3, 4]]}
     cases = [case(f"{name}/{value}={value}{i}", 5 * day, code=text, note=text) for i in (1, 2)]
     cases += [case(f"{name}2/n={n}/x={value}", 5, unstable=text) for n in (1, 2, 3, value)]
-    cases += [case(f"{name}3", 5, map=cells), {"id": f"{name}4", "status": "failed", "reason": text}]
+    cases += [case(f"{name}3", 5, map=cells), case(f"{name}4", status="failed", reason=text)]
     return {
         **report(cases, name=text, started=f"2027-01-0{day}T00:00:00Z{text}",
                  device={"driver": f"{text}{day}", "arch": text, "mig": text}),

@@ -97,8 +97,8 @@ def test_the_ladder_ranks_the_reports_rungs(plot):
 
 def test_a_case_without_a_cost_says_why_and_is_never_zero(plot):
     ids = [f"a/bars/x={x}" for x in "pqrs"] + [f"a/lines/n={n}" for n in (1, 2, 3, 4)]
-    broken = [{"id": one, "status": status, "reason": "some reason"}
-              for one, status in zip(ids[:3] + ids[5:6], ("skipped", "failed", "timeout", "failed"))]
+    statuses = {0: "skipped", 1: "failed", 2: "timeout", 5: "failed"}
+    broken = [case(ids[i], status=status, reason="some reason") for i, status in statuses.items()]
     charts = plot(report([case(one, 10) for one in ids]),
                   report(broken + [case(one, 30) for one in (ids[4], *ids[6:])], name="Other"))
     assert {"skipped", "failed", "timed out", "not run"} <= set(texts(charts / "a-bars-bars-x.svg"))
@@ -273,7 +273,8 @@ def test_bad_input_exits_2(plot, options, cause):
 def test_reference_adds_the_shipped_reports(tmp_path, folder):
     (tmp_path / "bin").mkdir()
     program = shutil.copy(PROGRAM, tmp_path / "bin")
-    command = [program, "plot", save(tmp_path / "own.json", report([case("a/b", 1)])), "--reference"]
+    save(tmp_path / "own.json", report([case("a/b", 1)]))
+    command = [program, "plot", "own.json", "--reference"]
     missing = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert missing.returncode == 2 and folder in missing.stderr
     save(tmp_path / folder / "shipped.json", report([case("a/b", 2)], name="Shipped"))

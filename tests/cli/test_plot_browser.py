@@ -24,7 +24,8 @@ for (const svg of document.querySelectorAll("div > svg")) {
             a.bottom > frame.bottom)
             found.push(`${svg.parentNode.id}: cut: ${text}`);
         for (const [other, b] of labels.slice(0, i))
-            if (a.left < b.right && b.left < a.right && a.top + 2 < b.bottom && b.top + 2 < a.bottom)
+            if (a.left < b.right && b.left < a.right &&
+                a.top + 2 < b.bottom && b.top + 2 < a.bottom)
                 found.push(`${svg.parentNode.id}: ${text} on ${other}`);
     });
 }
@@ -84,7 +85,8 @@ def test_the_filter_leaves_the_matching_cases_and_their_charts(gpubench, tmp_pat
             };
         });""", width=375)
     before, filtered, nothing, after = seen
-    assert before == after and before["headings"][:4] == ["Machines", "Cost ladder", "alpha", "beta"]
+    assert before == after
+    assert before["headings"][:4] == ["Machines", "Cost ladder", "alpha", "beta"]
     assert "<script>" in before["title"]
     assert [re.sub("/op=.*lanes", "/lanes", one) for one in filtered["cases"]] == [
         f"beta/sparse/lanes_per_address=8/blocks=1/form={form}" for form in ("atom", "red")]
@@ -101,17 +103,19 @@ def awkward_report(seed):
     def word():
         return "".join(shape.choices("MW_ai", k=shape.choice([1, 4, 12, 90])))
 
+    def values():
+        return [shape.choice([f"{word()}{i}", 7 ** (4 * i), i]) for i in range(5)]
+
     cases, benchmarks = [], []
     for number in range(12):
-        axes = {f"{word()}{axis}": [shape.choice([f"{word()}{i}", 7 ** (4 * i), i]) for i in range(5)]
-                for axis in range(shape.choice([1, 2, 8]))}
+        axes = {f"{word()}{axis}": values() for axis in range(shape.choice([1, 2, 8]))}
         size = 10.0 ** shape.randint(-3, 12)
         name = f"{word()}/b{number}"
-        ids = {"/".join([name] + [f"{axis}={shape.choice(values)}" for axis, values in axes.items()])
+        ids = {"/".join([name] + [f"{axis}={shape.choice(among)}" for axis, among in axes.items()])
                for _ in range(14)}
         cases += [case(one, size * chance.choice([-0.1, 0, 1, 1.01, 300])) for one in sorted(ids)]
         benchmarks.append({"name": name, "question": " ".join(word() for _ in range(number * 2))})
-    return report(cases, name="W" * 200, started=f"2027-01-0{seed}T00:00:00Z", benchmarks=benchmarks)
+    return report(cases, "W" * 200, f"2027-01-0{seed}T00:00:00Z", benchmarks=benchmarks)
 
 
 def test_labels_never_overlap_or_get_cut(gpubench, tmp_path):
