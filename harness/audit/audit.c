@@ -2,6 +2,7 @@
 
 #include "audit/descriptor.h"
 #include "audit/listing.h"
+#include "audit/wanted.h"
 
 #include <fnmatch.h>
 #include <math.h>
@@ -112,6 +113,15 @@ static void check_expectation(Review *review, const Expectation *expected) {
     }
 }
 
+static void check_wanted(Review *review, const ReportCode *code, const Wanted *wanted) {
+    bool found = false;
+    for (size_t i = 0; i < code->sass.count; i++)
+        if (is_wanted(review->arena, wanted, code->sass.items[i]))
+            found = review->named[i] = true;
+    if (!found)
+        FAULT(review, "expected an instruction that matches '%s', found none", wanted->source);
+}
+
 // The first line that matches and that no expectation asks for, or null.
 static const Line *unasked(const Review *review, const char *pattern) {
     Positions found = matching_lines(review, pattern);
@@ -172,7 +182,7 @@ static const char *failure_reason(Arena *arena, const Review *review, const Repo
 }
 
 static Audit review_code(Arena *arena, const Variant *variant, int arch, const Flow *flow,
-                         const TimedCode *timed) {
+                         const TimedCode *timed, const Wanted *wanted) {
     Listing listing = listing_new(flow, timed, arch);
     Review review = {flow->arena, timed, &listing, variant->unroll,
                      NEW(flow->arena, bool, listing.lines.count)};
@@ -181,6 +191,9 @@ static Audit review_code(Arena *arena, const Variant *variant, int arch, const F
         variant->example.benchmark->expect(&variant->example, &expectations);
     FOR_EACH (expected, expectations.list)
         check_expectation(&review, expected);
+    ReportCode code = listing_code(arena, &listing);
+    if (wanted && wanted->source)
+        check_wanted(&review, &code, wanted);
     check_rewrites(&review);
 
     Audit audit = {
@@ -188,7 +201,7 @@ static Audit review_code(Arena *arena, const Variant *variant, int arch, const F
         .note = review.notes.count ? join(arena, review.notes, "; ") : NULL,
         .no_ratio = review.no_ratio,
         .glue = glue_per_step(&review),
-        .code = listing_code(arena, &listing),
+        .code = code,
     };
     if (audit.status == AUDIT_FAILED)
         audit.reason = failure_reason(arena, &review, &audit.code);
@@ -196,6 +209,19 @@ static Audit review_code(Arena *arena, const Variant *variant, int arch, const F
 }
 
 Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions) {
+    return audit_own_variant(arena, variant, arch, instructions, NULL);
+}
+
+bool has_timed_loop(Instructions instructions) {
+    Arena scratch = {0};
+    Flow flow = flow_new(&scratch, instructions);
+    bool found = timed_loops(&flow).sections.count > 0;
+    arena_free(&scratch);
+    return found;
+}
+
+Audit audit_own_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions,
+                        const Wanted *wanted) {
     if (instructions.count == 0)
         return (Audit){.status = AUDIT_UNAVAILABLE};
     Arena scratch = {0};
@@ -204,7 +230,7 @@ Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions
     bool has_loop = timed.sections.count > 0;
     if (!has_loop)
         timed = whole_body(&flow);
-    Audit audit = review_code(arena, variant, arch, &flow, &timed);
+    Audit audit = review_code(arena, variant, arch, &flow, &timed, wanted);
     if (!has_loop && variant->example.benchmark->method != METHOD_HOST) {
         audit.status = AUDIT_FAILED;
         audit.reason = "expected a loop between two clock64 reads, found none: the compiler "

@@ -16,5 +16,12 @@ typedef struct {
 // Safe to call from several threads, each with its own arena.
 Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions);
 
+// The same for a user's kernel. What `wanted` matches counts as asked for.
+typedef struct Wanted Wanted;
+Audit audit_own_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions,
+                        const Wanted *wanted);
+
+bool has_timed_loop(Instructions instructions);
+
 // For code that has no descriptor: all that lies between its clock reads, or else its whole body.
 ReportCode audit_function(Arena *arena, int arch, Instructions instructions);

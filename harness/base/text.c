@@ -83,6 +83,16 @@ char *join(Arena *arena, Strings strings, const char *separator) {
     return text.chars;
 }
 
+char *replaced(Arena *arena, const char *string, const char *old, const char *new_text) {
+    Text text = text_new(arena);
+    for (const char *found; (found = strstr(string, old)); string = found + strlen(old)) {
+        text_add_bytes(&text, string, (size_t)(found - string));
+        text_add(&text, new_text);
+    }
+    text_add(&text, string);
+    return text.chars;
+}
+
 bool contains_string(Strings strings, const char *string) {
     FOR_EACH (item, strings)
         if (same(*item, string))

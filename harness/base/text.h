@@ -30,6 +30,7 @@ char *formatted(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Splits at any of `separators`, leaving out empty pieces.
 Strings split(Arena *arena, const char *string, const char *separators);
 char *join(Arena *arena, Strings strings, const char *separator);
+char *replaced(Arena *arena, const char *string, const char *old, const char *new_text); // each one
 bool contains_string(Strings strings, const char *string);
 
 bool same(const char *a, const char *b); // two nulls are the same

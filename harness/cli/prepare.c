@@ -1,95 +1,87 @@
 #include "cli/prepare.h"
 
-#include "audit/audit.h"
-#include "base/index.h"
-#include "base/parallel.h"
+#include "base/pattern.h"
 #include "base/version.h"
+#include "cli/audited.h"
+#include "cli/choose.h"
 #include "cli/describe.h"
+#include "own/benchmarks.h"
+#include "own/foreign.h"
 
 #include <time.h>
 
+static bool check_expect(const Options *options, Error *error) {
+    Pattern pattern;
+    bool ok = pattern_compile(&pattern, "--expect", options->expect, error);
+    pattern_free(&pattern);
+    return ok;
+}
+
 bool prepare_selection(Arena *arena, const Options *options, Prepared *prepared, Error *error) {
-    *prepared = (Prepared){.options = options, .selection = options->selection};
-    return plan_select(arena, &prepared->selection, &prepared->plan, error);
+    OwnFile *own = options->kernel ? NEW(arena, OwnFile, 1) : NULL;
+    *prepared = (Prepared){.options = options, .own = own, .selection = options->selection};
+    return (!own || own_read(arena, options->kernel, own, error)) &&
+           check_tool_options(options, own, error) && check_expect(options, error) &&
+           (!own || own_benchmarks(arena, own, &prepared->selection, error)) &&
+           plan_select(arena, &prepared->selection, &prepared->plan, error);
 }
 
-// Looks for CCCL only when a case needs it, and skips those cases when it is missing.
-static void choose_cccl(Arena *arena, Plan *plan, Toolchain *toolchain) {
-    bool looked = false;
-    Error cause;
-    FOR_EACH (planned, plan->cases) {
-        if (planned->skip || !planned->c.benchmark->cccl)
-            continue;
-        if (!looked && !find_cccl(arena, &toolchain->compiler, &toolchain->cccl, &cause))
-            message("%s", cause.message);
-        looked = true;
-        if (!toolchain->cccl.path)
-            planned->skip = "needs the CUDA toolkit's CCCL headers";
-    }
-}
-
-static bool choose_toolchain(Arena *arena, Purpose purpose, Prepared *prepared,
-                             Toolchain *toolchain, Error *error) {
-    const Options *options = prepared->options;
-    *toolchain = (Toolchain){.name = "nvrtc"};
-    if (!target_parse(purpose.arch ? purpose.arch : options->arch, &toolchain->target, error) ||
-        !find_nvrtc_for(arena, options->nvrtc, purpose.driver_cuda, &toolchain->target,
-                        &toolchain->compiler, error))
+// Built-in kernels may follow another compiler's in a plan, as the one that measures the clock
+// does. NVRTC builds those.
+static bool build_mixed(Arena *arena, Purpose purpose, Toolchain *toolchain, BuildRequest request,
+                        Prepared *prepared, Error *error) {
+    Plan foreign = prepared->plan, rest = prepared->plan;
+    for (; rest.variants.count && rest.variants.items->example.benchmark->symbol;
+         rest.variants.items++)
+        rest.variants.count--;
+    foreign.variants.count -= rest.variants.count;
+    Build *build = &prepared->build, more;
+    if (!build_foreign(arena, toolchain, prepared->own, &foreign, request, build, error))
         return false;
-    if (!find_nvdisasm(arena, &toolchain->disassembler, error)) {
-        if (purpose.mode == MODE_INSPECT)
-            return false;
-        message("cases are not audited: %s", error->message);
+    if (!rest.variants.count)
+        return true;
+
+    Toolchain nvrtc = {BY_NVRTC, toolchain->target, .disassembler = toolchain->disassembler};
+    if (!toolchain_find(arena, &nvrtc, NULL, purpose.driver_cuda, error) ||
+        !build_variants(arena, &nvrtc, &rest, request, &more, error))
+        return false;
+    CompiledVariant *all = NEW(arena, CompiledVariant, prepared->plan.variants.count);
+    for (size_t i = 0; i < foreign.variants.count; i++)
+        all[i] = build->variants[i];
+    for (size_t i = 0; i < rest.variants.count; i++) {
+        all[foreign.variants.count + i] = more.variants[i];
+        all[foreign.variants.count + i].cubin += build->cubins.count;
     }
-    choose_cccl(arena, &prepared->plan, toolchain);
+    build->variants = all;
+    FOR_EACH (cubin, more.cubins)
+        PUSH(arena, &build->cubins, *cubin);
     return true;
 }
 
-typedef struct {
-    const Prepared *prepared;
-    Audit *audits; // parallel to the variants
-} Auditing;
-
-static void audit_job(Arena *arena, size_t i, void *context) {
-    const Auditing *auditing = context;
-    const Prepared *prepared = auditing->prepared;
-    Instructions instructions = prepared->build.variants[i].instructions;
-    if (instructions.count)
-        auditing->audits[i] = audit_variant(arena, &prepared->plan.variants.items[i],
-                                            prepared->offered.arch, instructions);
+// A user's file of which no variant compiles is wrong input, not a finding.
+static bool check_compiles(const Prepared *prepared, Error *error) {
+    const char *failure = NULL;
+    for (size_t i = 0; i < prepared->plan.variants.count; i++) {
+        if (!prepared->plan.variants.items[i].example.benchmark->sources)
+            continue;
+        if (!prepared->build.variants[i].failure)
+            return true;
+        failure = failure ? failure : prepared->build.variants[i].failure;
+    }
+    return !failure ||
+           fail(error, EXIT_BAD_INPUT, "%s does not compile: %s", prepared->own->path, failure);
 }
 
-static ReportCase case_of(Arena *arena, const Prepared *prepared, const PlannedCase *planned,
-                          const Audit *audits) {
-    if (planned->skip)
-        return (ReportCase){planned->id, STATUS_SKIPPED, planned->skip};
-    const char *failure = prepared->build.variants[planned->variant].failure;
-    if (failure)
-        return (ReportCase){planned->id, STATUS_FAILED,
-                            formatted(arena, "does not compile: %s", failure)};
-    const Audit *audit = &audits[planned->variant];
-    return (ReportCase){.id = planned->id,
-                        .status = audit->status == AUDIT_FAILED ? STATUS_FAILED : STATUS_OK,
-                        .reason = audit->reason,
-                        .audit = audit->status,
-                        .code = audit->code.hash,
-                        .note = audit->note,
-                        .no_ratio = audit->no_ratio,
-                        .unroll = prepared->plan.variants.items[planned->variant].unroll,
-                        .glue = audit->glue};
-}
-
-static void add_audited_cases(Arena *arena, Prepared *prepared) {
-    Report *report = &prepared->report;
-    size_t count = prepared->plan.variants.count;
-    Audit *audits = NEW(arena, Audit, count);
-    parallel_for(arena, count, audit_job, &(Auditing){prepared, audits});
-    Index hashes = {0};
-    for (const Audit *audit = audits; audit < audits + count; audit++)
-        if (audit->code.hash && index_add(arena, &hashes, audit->code.hash) == report->code.count)
-            PUSH(arena, &report->code, audit->code);
-    FOR_EACH (planned, prepared->plan.cases)
-        PUSH(arena, &report->cases, case_of(arena, prepared, planned, audits));
+static bool build(Arena *arena, Purpose purpose, Toolchain *toolchain, Prepared *prepared,
+                  Error *error) {
+    BuildRequest request = {.cubins = purpose.mode == MODE_MEASURE,
+                            .must_disassemble =
+                                purpose.mode == MODE_INSPECT || prepared->options->expect,
+                            .dump = prepared->options->dump};
+    if (prepared->own && prepared->own->route != BY_NVRTC)
+        return build_mixed(arena, purpose, toolchain, request, prepared, error);
+    return build_variants(arena, toolchain, &prepared->plan, request, &prepared->build, error) &&
+           check_compiles(prepared, error);
 }
 
 static const char *utc_now(Arena *arena) {
@@ -100,28 +92,26 @@ static const char *utc_now(Arena *arena) {
 }
 
 bool prepare_kernels(Arena *arena, Purpose purpose, Prepared *prepared, Error *error) {
+    const char *started = utc_now(arena);
     Toolchain toolchain;
     if (!choose_toolchain(arena, purpose, prepared, &toolchain, error))
         return false;
     prepared->offered = (Needs){toolchain.target.arch, toolchain.compiler.ptx};
     plan_target(arena, &prepared->selection, prepared->offered, &prepared->plan);
+    if (!build(arena, purpose, &toolchain, prepared, error))
+        return false;
     prepared->report = (Report){.mode = purpose.mode,
-                                .started = utc_now(arena),
+                                .started = started,
                                 .tool_version = GPUBENCH_VERSION,
                                 .command = prepared->options->command_line,
                                 .device = {.arch = toolchain.target.name},
-                                .toolchain = {.name = toolchain.name,
+                                .toolchain = {.name = route_name(toolchain.route),
                                               .version = toolchain.compiler.version,
+                                              .assembler = toolchain.assembler.version,
                                               .disassembler = toolchain.disassembler.version,
                                               .cccl = toolchain.cccl.version}};
-    BuildRequest request = {.cubins = purpose.mode == MODE_MEASURE,
-                            .must_disassemble = purpose.mode == MODE_INSPECT,
-                            .dump = prepared->options->dump};
-    if (!build_variants(arena, &toolchain, &prepared->plan, request, &prepared->build, error))
-        return false;
-    add_audited_cases(arena, prepared);
     describe_benchmarks(arena, &prepared->plan, &prepared->report);
-    return true;
+    return add_audited_cases(arena, &toolchain.target, prepared, error);
 }
 
 bool check_outcome(const Report *report, Error *error) {

@@ -4,10 +4,12 @@
 
 #include "cli/options.h"
 #include "compile/compile.h"
+#include "own/file.h"
 #include "report/report.h"
 
 typedef struct {
     const Options *options;
+    const OwnFile *own;  // the file of --kernel, or null
     Selection selection; // that of the options, with the benchmarks of --kernel
     Plan plan;
     // The rest comes from prepare_kernels.
@@ -23,7 +25,7 @@ bool prepare_selection(Arena *arena, const Options *options, Prepared *prepared,
 typedef struct {
     // MODE_INSPECT needs a disassembler. MODE_MEASURE does without, and fills build.cubins.
     ReportMode mode;
-    const char *arch; // as "sm_90"; null takes --arch, else sm_90
+    const char *arch; // as "sm_90", the GPU's; null takes --arch, else sm_90
     int driver_cuda;  // cuDriverGetVersion's 13000, or zero without a driver
 } Purpose;
 

@@ -84,6 +84,6 @@ const Command run_command = {
     .name = "run",
     .operands = "",
     .summary = "Measure on a GPU, print the answers and save a report",
-    .options = MEASURE_OPTIONS " scale-unroll scale-trips sass dump out",
+    .options = MEASURE_OPTIONS " arch scale-unroll scale-trips sass dump out",
     .run = run,
 };

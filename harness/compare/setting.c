@@ -12,7 +12,7 @@ Report setting_of(Arena *arena, const Report *report) {
         &copy.started,           &copy.tool_version,   &copy.device.name,
         &copy.device.arch,       &copy.device.uuid,    &copy.device.driver,
         &copy.device.mig,        &copy.toolchain.name, &copy.toolchain.disassembler,
-        &copy.toolchain.version, &copy.toolchain.cccl};
+        &copy.toolchain.version, &copy.toolchain.cccl, &copy.toolchain.assembler};
     for (size_t i = 0; i < COUNT_OF(strings); i++)
         *strings[i] = copy_string(arena, *strings[i]);
     copy.device.throttling = (Strings){0};
@@ -51,6 +51,7 @@ Strings setting_differences(Arena *arena, const Report *before, const Report *af
         {"toolchain", toolchain_name(arena, &before->toolchain),
          toolchain_name(arena, &after->toolchain)},
         {"CCCL", before->toolchain.cccl, after->toolchain.cccl},
+        {"ptxas", before->toolchain.assembler, after->toolchain.assembler},
         {"disassembler", before->toolchain.disassembler, after->toolchain.disassembler},
         {"gpubench", before->tool_version, after->tool_version},
         {"clock", clock_moved ? number(arena, old->clock_mhz, " MHz") : NULL,

@@ -84,6 +84,9 @@ static size_t add_batches(Arena *arena, Builder *builder, bool cccl) {
     size_t threads = usable_cpus(), most = divide_up(missing.count, SMALLEST_BATCH);
     size_t batches = divide_up(missing.count, LARGEST_BATCH * threads) * threads;
     batches = batches < most ? batches : most;
+    const Sources *own = missing.items[0]->example.benchmark->sources;
+    if (own && own->unbatchable)
+        batches = missing.count;
     for (size_t i = 0; i < batches; i++) {
         size_t first = missing.count * i / batches, end = missing.count * (i + 1) / batches;
         PUSH(arena, &builder->batches, (Batch){missing.items + first, end - first});
@@ -130,22 +133,26 @@ static bool share_out(Arena *arena, Builder *builder, Batch batch, Bytes cubin, 
     if (failed)
         warn_unaudited(builder, error);
 
+    Index names = index_functions(arena, functions);
     Slot slot = {.cubin_key = digest(arena, cubin)};
     if (builder->request.cubins)
         slot.cubin = (Bytes){arena_copy(arena, cubin.data, cubin.size + 1, 1), cubin.size};
-    cache_write(slot.cubin_key, cubin);
+    bool keep = !failed && toolchain_is_cacheable(builder->toolchain);
+    if (keep)
+        cache_write(slot.cubin_key, cubin);
     for (size_t i = 0; i < batch.count; i++) {
         size_t position = position_of(builder, batch.variants[i]);
         CompiledVariant *compiled = &builder->build->variants[position];
-        const Function *function = find_function(functions, batch.variants[i]->symbol);
+        size_t found = index_find(&names, batch.variants[i]->symbol);
+        const Function *function = found < functions.count ? &functions.items[found] : NULL;
         if (disassembler->path && !failed && !function) {
-            compiled->failure = "it defines no KERNEL";
+            compiled->failure = "the file defines no KERNEL; see docs/own-kernels.md";
             continue;
         }
         builder->slots[position] = slot;
         if (function)
             compiled->instructions = function->instructions;
-        if (!failed)
+        if (keep)
             store_variant(builder->keys[position], slot.cubin_key, compiled->instructions);
     }
     return dump_functions(builder->request.dump, functions, error);
@@ -221,7 +228,8 @@ bool build_variants(Arena *arena, Toolchain *toolchain, const Plan *plan, BuildR
     // The cache keeps no source and no PTX, so a dump compiles everything.
     if (request.dump)
         return make_folders(request.dump, error) && build_missing(arena, &builder);
-    parallel_for(arena, count, look_up, &builder);
+    if (toolchain_is_cacheable(toolchain))
+        parallel_for(arena, count, look_up, &builder);
     gather_cubins(arena, &builder);
     return build_missing(arena, &builder);
 }

@@ -16,6 +16,8 @@ typedef LIST(Instruction) Instructions;
 
 typedef struct {
     const char *failure;       // the compiler's complaint, or null
+    bool absent;               // another compiler's function, for which it emitted no code
+    const char *untimeable;    // another compiler's function: why it cannot be launched, or null
     size_t cubin;              // in Build.cubins
     Instructions instructions; // empty without a disassembler
 } CompiledVariant;

@@ -36,13 +36,25 @@ static const char *with_address(Arena *arena, const cJSON *function, const char 
     return copy_string(arena, operands);
 }
 
+// Relocatable code spells a return address "32@lo((function + 0x40))".
+static const char *without_relocation(Arena *arena, const char *operands) {
+    const char *low = strstr(operands, "32@lo(("), *high = strstr(operands, "32@hi((");
+    const char *start = low ? low : high, *offset = start ? strstr(start, " + 0x") : NULL;
+    if (!offset)
+        return copy_string(arena, operands);
+    offset += strlen(" + ");
+    return formatted(arena, "%.*s%s", (int)(start - operands), operands,
+                     low ? copy_prefix(arena, offset, strcspn(offset, ")")) : "0x0");
+}
+
 static Instruction read_instruction(Arena *arena, const cJSON *function, const cJSON *item) {
     const char *opcode = string_in(item, "opcode"), *operands = string_in(item, "operands");
     bool names_target = starts_with(opcode, "CALL") || starts_with(opcode, "RET") ||
                         starts_with(opcode, "BR") || starts_with(opcode, "LEPC");
-    return (Instruction){
-        copy_string(arena, string_in(item, "predicate")), copy_string(arena, opcode),
-        names_target ? with_address(arena, function, operands) : copy_string(arena, operands)};
+    return (Instruction){copy_string(arena, string_in(item, "predicate")),
+                         copy_string(arena, opcode),
+                         names_target ? with_address(arena, function, operands)
+                                      : without_relocation(arena, operands)};
 }
 
 static bool read_function(Arena *arena, const cJSON *function, Instructions *instructions) {
@@ -94,9 +106,10 @@ bool disassemble(Arena *arena, const Tool *nvdisasm, Bytes cubin, Functions *fun
     return ok;
 }
 
-const Function *find_function(Functions functions, const char *name) {
-    FOR_EACH (function, functions)
-        if (same(function->name, name))
-            return function;
-    return NULL;
+Index index_functions(Arena *arena, Functions functions) {
+    Index names = {0};
+    for (size_t i = 0; i < functions.count; i++)
+        if (index_add(arena, &names, functions.items[i].name) != i) // a repeated name
+            index_add(arena, &names, formatted(arena, " %zu", i));
+    return names;
 }

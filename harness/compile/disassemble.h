@@ -1,6 +1,7 @@
 // A cubin's functions, through `nvdisasm --emit-json`.
 #pragma once
 
+#include "base/index.h"
 #include "compile/compile.h"
 
 typedef struct {
@@ -17,4 +18,5 @@ bool disassemble(Arena *arena, const Tool *nvdisasm, Bytes cubin, Functions *fun
 // False unless `json` is what nvdisasm prints.
 bool parse_disassembly(Arena *arena, Bytes json, Functions *functions);
 
-const Function *find_function(Functions functions, const char *name); // or null
+// Numbers the functions by name, as they are listed.
+Index index_functions(Arena *arena, Functions functions);

@@ -23,10 +23,19 @@ void add_words(Text *source, const Benchmark *benchmark) {
 }
 
 const char *axis_macro(Arena *arena, const Axis *axis) {
+    if (axis->macro)
+        return axis->macro;
     char *macro = copy_string(arena, axis->name);
     for (char *at = macro; *at; at++)
         *at = (char)toupper((unsigned char)*at);
     return macro;
+}
+
+// A user's value stands for itself, unless a WORD declares it.
+static bool is_word(Arena *arena, const Benchmark *benchmark, const Axis *axis, const char *value) {
+    if (!benchmark->sources)
+        return !is_number(value);
+    return contains_string(benchmark->sources->words, formatted(arena, "%s,%s", axis->name, value));
 }
 
 void add_definitions(Text *source, const Variant *variant) {
@@ -34,15 +43,27 @@ void add_definitions(Text *source, const Variant *variant) {
     for (size_t i = 0; i < axis_count(benchmark); i++) {
         const Axis *axis = &benchmark->axes[i];
         const char *value = variant->example.values[i];
-        text_printf(source, "#define %s ", axis_macro(source->arena, axis));
+        const char *macro = axis_macro(source->arena, axis);
+        if (same(macro, "UNROLL"))
+            continue;
+        text_printf(source, "#define %s ", macro);
         if (axis->at_launch)
             text_printf(source, "(launch.axis[%zu])\n", i);
-        else if (is_number(value))
-            text_printf(source, "%s\n", value);
-        else
+        else if (is_word(source->arena, benchmark, axis, value))
             text_printf(source, "%s_%s\n", axis->name, value);
+        else
+            text_printf(source, "%s\n", value);
     }
     text_printf(source, "#define UNROLL %u\n#define SYMBOL %s\n", variant->unroll, variant->symbol);
+}
+
+static void add_variant(Text *source, const Variant *variant) {
+    const Benchmark *benchmark = variant->example.benchmark;
+    add_definitions(source, variant);
+    text_printf(source, "#include \"%s\"\n", kernel_file(source->arena, benchmark));
+    if (benchmark->sources) // the cost is divided by the unroll that the plan knows
+        text_printf(source, "static_assert(UNROLL == %u, \"change UNROLL with --set unroll=N\");\n",
+                    variant->unroll);
 }
 
 // No macro may outlive its variant, or a kernel's code would depend on its neighbours.
@@ -61,12 +82,12 @@ static size_t add_benchmark(Text *source, const Variant *const *variants, size_t
     Sources sources = kernel_sources(source->arena, benchmark);
     add_hoisted_includes(source, benchmark);
     text_printf(source, "namespace benchmark_%zu {\n", number);
-    add_words(source, benchmark);
+    if (!benchmark->sources)
+        add_words(source, benchmark);
     size_t i = 0;
     for (; i < count && variants[i]->example.benchmark == benchmark; i++) {
         text_printf(source, "\nnamespace variant_%zu {\n", i);
-        add_definitions(source, variants[i]);
-        text_printf(source, "#include \"%s\"\n", kernel_file(source->arena, benchmark));
+        add_variant(source, variants[i]);
         add_undefinitions(source, benchmark, &sources);
         text_add(source, "}\n");
     }
@@ -76,6 +97,11 @@ static size_t add_benchmark(Text *source, const Variant *const *variants, size_t
 
 const char *generate_batch(Arena *arena, const Variant *const *variants, size_t count) {
     Text source = text_new(arena);
+    // Alone, a user's file is compiled just as it is written.
+    if (count == 1 && variants[0]->example.benchmark->sources) {
+        add_variant(&source, variants[0]);
+        return source.chars;
+    }
     for (size_t done = 0, number = 0; done < count; number++)
         done += add_benchmark(&source, variants + done, count - done, number);
     return source.chars;

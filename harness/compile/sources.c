@@ -1,17 +1,44 @@
 #include "compile/sources.h"
 
 #include "base/embedded.h"
+#include "base/index.h"
 #include "compile/cache.h"
+#include "compile/tools.h"
 
 #include <string.h>
 
+enum { MOST_FILES = 1000 };
+
+typedef struct {
+    Arena *arena;
+    Sources sources;
+    Index hoisted, macros, words;
+    Index identities; // of the user's files
+    Error *error;
+    bool failed;
+} Scanner;
+
 const char *kernel_file(Arena *arena, const Benchmark *benchmark) {
-    return formatted(arena, "%s.cu", benchmark->name);
+    return benchmark->sources ? benchmark->sources->files.items[0].name
+                              : formatted(arena, "%s.cu", benchmark->name);
+}
+
+bool read_source_text(Arena *arena, const char *path, Bytes *text, Error *error) {
+    static const char mark[] = "\xef\xbb\xbf";
+    if (!file_read(arena, path, OWN_FILE_LIMIT, text, error))
+        return false;
+    if (starts_with(text->data, mark))
+        *text = (Bytes){text->data + strlen(mark), text->size - strlen(mark)};
+    if (starts_with(text->data, "\xff\xfe") || starts_with(text->data, "\xfe\xff"))
+        return fail(error, EXIT_BAD_INPUT, "%s is UTF-16 text; save it as UTF-8", path);
+    for (size_t i = 0; i < text->size; i++)
+        if ((unsigned char)text->data[i] < '\t')
+            return fail(error, EXIT_BAD_INPUT, "%s is a binary file, not source text", path);
+    return true;
 }
 
 // What follows `#name` when the line is that directive, else null.
 static const char *directive(const char *line, const char *name) {
-    line += strspn(line, " \t");
     if (*line != '#')
         return NULL;
     line += 1 + strspn(line + 1, " \t");
@@ -21,71 +48,145 @@ static const char *directive(const char *line, const char *name) {
     return line + strspn(line, " \t");
 }
 
-static void add_once(Arena *arena, Strings *strings, const char *string) {
-    if (!contains_string(*strings, string))
-        PUSH(arena, strings, string);
-}
-
 // False when no such file is embedded.
-static bool add_file(Arena *arena, Sources *sources, const char *name, bool repeated) {
-    FOR_EACH (file, sources->files)
+static bool add_embedded(Scanner *scanner, const char *name, bool repeated) {
+    FOR_EACH (file, scanner->sources.files)
         if (same(file->name, name))
             return true;
-    const char *text = embedded_text(formatted(arena, "kernels/%s", name));
+    const char *text = embedded_text(formatted(scanner->arena, "kernels/%s", name));
     if (text)
-        PUSH(arena, &sources->files, (SourceFile){name, text, repeated});
+        PUSH(scanner->arena, &scanner->sources.files, (SourceFile){name, text, NULL, repeated});
     return text != NULL;
 }
 
-// A quoted name is looked for beside the file that includes it, and then from the root.
-static const char *add_quoted(Arena *arena, Sources *sources, SourceFile from, const char *name) {
-    const char *folder = folder_of(arena, from.name), *rest = name;
-    for (; starts_with(rest, "../"); rest += strlen("../"))
-        folder = folder_of(arena, folder);
-    const char *beside = same(folder, ".") ? rest : formatted(arena, "%s/%s", folder, rest);
-    if (add_file(arena, sources, beside, from.repeated))
-        return beside;
-    add_file(arena, sources, name, from.repeated);
+// A user's files go by number, so that no path needs quoting in an #include. Null when there is
+// no such file. A null `text` is read from `path`.
+static const char *add_own(Scanner *scanner, const char *path, const char *text) {
+    Arena *arena = scanner->arena;
+    const char *identity = text ? path : is_folder(path) ? NULL : file_identity(arena, path);
+    if (!identity)
+        return NULL;
+    size_t known = scanner->identities.keys.count;
+    size_t number = index_add(arena, &scanner->identities, identity);
+    const char *name = formatted(arena, "own/%zu.cuh", number);
+    if (number < known)
+        return name;
+    Bytes content = {text};
+    if (number == MOST_FILES)
+        error_set(scanner->error, EXIT_BAD_INPUT, "%s is past the limit of %d included files", path,
+                  MOST_FILES);
+    if (number >= MOST_FILES || (!text && !read_source_text(arena, path, &content, scanner->error)))
+        scanner->failed = true;
+    else
+        PUSH(arena, &scanner->sources.files, (SourceFile){name, content.data, path, true});
     return name;
 }
 
-// Returns the file's text with each quoted include spelled from the root, since NVRTC finds a
-// header in memory only by its whole name.
-static const char *scan(Arena *arena, Sources *sources, SourceFile file) {
-    Text text = text_new(arena);
+// The name of the file that a quoted include finds beside the file that holds it, or null.
+static const char *add_neighbour(Scanner *scanner, SourceFile from, const char *name) {
+    Arena *arena = scanner->arena;
+    const char *folder = folder_of(arena, from.path ? from.path : from.name);
+    for (; !from.path && starts_with(name, "../"); name += strlen("../"))
+        folder = folder_of(arena, folder);
+    if (*name != '/' && !same(folder, "."))
+        name = formatted(arena, "%s/%s", folder, name);
+    if (from.path)
+        return add_own(scanner, name, NULL);
+    return add_embedded(scanner, name, from.repeated) ? name : NULL;
+}
+
+// Returns the name that the compiler knows the included file by.
+static const char *follow_include(Scanner *scanner, SourceFile from, const char *name,
+                                  bool quoted) {
+    const char *neighbour = quoted ? add_neighbour(scanner, from, name) : NULL;
+    if (neighbour)
+        return neighbour;
+    // Users may well write "timing.h" for <timing.h>.
+    bool repeated = quoted && from.repeated && !from.path;
+    if (!add_embedded(scanner, name, repeated))
+        scanner->sources.toolkit = true;
+    if (from.repeated && !repeated)
+        index_add(scanner->arena, &scanner->hoisted, name);
+    return name;
+}
+
+static void note_declarations(Scanner *scanner, SourceFile file, const char *line) {
+    Arena *arena = scanner->arena;
+    const char *defined = directive(line, "define"), *pragma = directive(line, "pragma");
+    if (defined && file.repeated)
+        index_add(arena, &scanner->macros,
+                  copy_prefix(arena, defined, strcspn(defined, "( \t\r\n\\/")));
+    if (file.repeated && (directive(line, "undef") || (pragma && !starts_with(pragma, "unroll"))))
+        scanner->sources.unbatchable = true;
+    for (; starts_with(line, "WORD("); line += strspn(line, "); \t")) {
+        line += strlen("WORD(");
+        size_t length = strcspn(line, ")\n");
+        index_add(arena, &scanner->words,
+                  join(arena, split(arena, copy_prefix(arena, line, length), " \t"), ""));
+        line += length;
+    }
+}
+
+// Makes the compiler's messages name the user's file.
+static void add_line_marker(Text *text, const char *path) {
+    char *shown = copy_string(text->arena, path);
+    replace_controls(shown, "");
+    text_add(text, "#line 1 \"");
+    for (const char *at = shown; *at; at++)
+        text_printf(text, "%s%c", *at == '"' || *at == '\\' ? "\\" : "", *at);
+    text_add(text, "\"\n");
+}
+
+// Returns the file's text with each include spelled from the root, since NVRTC finds a header in
+// memory only by its whole name.
+static const char *scan(Scanner *scanner, SourceFile file) {
+    Text text = text_new(scanner->arena);
+    if (file.path)
+        add_line_marker(&text, file.path);
     const char *copied = file.text;
-    for (const char *line = file.text; *line; line += *line == '\n') {
-        const char *included = directive(line, "include"), *defined = directive(line, "define");
-        if (included && (*included == '<' || *included == '"')) {
-            size_t length = strcspn(included + 1, ">\"\n");
-            const char *name = copy_prefix(arena, included + 1, length);
-            if (*included == '"') {
-                text_add_bytes(&text, copied, (size_t)(included + 1 - copied));
-                text_add(&text, add_quoted(arena, sources, file, name));
-                copied = included + 1 + length;
-            } else {
-                add_file(arena, sources, name, false);
-                if (file.repeated)
-                    add_once(arena, &sources->hoisted, name);
-            }
+    for (const char *line = file.text; *(line += strspn(line, " \t\r\n"));) {
+        const char *operand = directive(line, "include");
+        if (operand && (*operand == '<' || *operand == '"')) {
+            size_t length = strcspn(operand + 1, ">\"\n");
+            const char *name = copy_prefix(scanner->arena, operand + 1, length);
+            text_add_bytes(&text, copied, (size_t)(operand + 1 - copied));
+            text_add(&text, follow_include(scanner, file, name, *operand == '"'));
+            copied = operand + 1 + length;
         }
-        if (defined && file.repeated)
-            add_once(arena, &sources->macros,
-                     copy_prefix(arena, defined, strcspn(defined, "( \t\r\n\\/")));
+        note_declarations(scanner, file, line);
         line = strchrnul(line, '\n');
     }
     text_add(&text, copied);
     return text.chars;
 }
 
-Sources kernel_sources(Arena *arena, const Benchmark *benchmark) {
-    Sources sources = {0};
-    add_file(arena, &sources, kernel_file(arena, benchmark), true);
-    for (size_t i = 0; i < sources.files.count; i++) {
-        const char *text = scan(arena, &sources, sources.files.items[i]); // may move the items
-        sources.files.items[i].text = text;
+static Sources scan_all(Scanner *scanner) {
+    Sources *sources = &scanner->sources;
+    for (size_t i = 0; i < sources->files.count && !scanner->failed; i++) {
+        const char *text = scan(scanner, sources->files.items[i]); // may move the items
+        sources->files.items[i].text = text;
     }
-    return sources;
+    sources->hoisted = scanner->hoisted.keys;
+    sources->macros = scanner->macros.keys;
+    sources->words = scanner->words.keys;
+    // The user's macros may configure the toolkit's headers, which a batch reads only once.
+    sources->unbatchable |= sources->toolkit;
+    return *sources;
+}
+
+Sources kernel_sources(Arena *arena, const Benchmark *benchmark) {
+    if (benchmark->sources)
+        return *benchmark->sources;
+    Scanner scanner = {arena};
+    add_embedded(&scanner, kernel_file(arena, benchmark), true);
+    return scan_all(&scanner);
+}
+
+bool own_sources(Arena *arena, const char *path, const char *text, Sources *sources, Error *error) {
+    Scanner scanner = {arena, .error = error};
+    add_own(&scanner, path, text);
+    *sources = scan_all(&scanner);
+    return !scanner.failed;
 }
 
 const char *sources_digest(Arena *arena, const Sources *sources) {

@@ -5,11 +5,16 @@
 #include "compile/tools.h"
 #include "cuda/nvrtc_library.h"
 
+// The first tool on the way to machine code.
+typedef enum { BY_NVRTC, BY_CLANG, BY_LLC, BY_PTXAS, BY_NOTHING } Route;
+
 // A tool that is absent or not needed has a null path.
 typedef struct {
-    const char *name; // of the compiler: "nvrtc"
+    Route route;
     Target target;
-    Tool compiler, disassembler, cccl;
+    Tool compiler;
+    Tool assembler; // ptxas, except for NVRTC, which has its own
+    Tool disassembler, cccl;
     const Nvrtc *nvrtc; // once started
 } Toolchain;
 
@@ -20,15 +25,34 @@ typedef struct {
     bool cccl;
 } Unit;
 
+// Finds the compiler and assembler for the toolchain's route and target. `chosen` is the argument
+// of --nvrtc, --compiler or --llc, or null.
+bool toolchain_find(Arena *arena, Toolchain *toolchain, const char *chosen, int driver_cuda,
+                    Error *error);
+
+const char *route_name(Route route); // as a report's toolchain.name
+
+// Only NVRTC's output is cached. A clang may be a wrapper, or change with its shared libraries
+// while its own file and version stay the same.
+bool toolchain_is_cacheable(const Toolchain *toolchain);
+
 // All about the tools and their options that can change a unit's machine code or its listing.
 const char *toolchain_key(Arena *arena, const Toolchain *toolchain, bool cccl);
 
 // Loads the compiler. A build that finds everything in the cache never does.
 bool toolchain_start(Arena *arena, Toolchain *toolchain, Error *error);
 
-// Safe to call from several threads. A fault of the source is the output's complaint.
+// These are safe to call from several threads. A fault of the source is the output's complaint.
 bool toolchain_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
                        CompilerOutput *output, Error *error);
+// From the output's PTX to its cubin. Relocatable code keeps the functions that no kernel calls.
+// `path` is the PTX's file, or null when it was generated.
+bool toolchain_assemble(Arena *arena, const Toolchain *toolchain, const char *path,
+                        bool relocatable, CompilerOutput *output, Error *error);
+
+// Runs a compiler from standard input to standard output. A complaint calls the input `name`.
+bool run_compiler(Arena *arena, const char *const *argv, Bytes input, const char *name,
+                  Bytes *output, const char **complaint, Error *error);
 
 // The lines of a compiler's log that say what is wrong.
 const char *summarize_complaint(Arena *arena, const char *log);

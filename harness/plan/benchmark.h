@@ -13,6 +13,7 @@ typedef struct {
     bool implicit;      // left out of ids at the baseline, as an axis added later must be
     // With a `max`, --set also takes any multiple of `step` (default 1) from `min` up to it.
     uint32_t min, max, step;
+    const char *macro; // where it is not the name in upper case
 } Axis;
 
 typedef struct Benchmark Benchmark;
@@ -140,6 +141,10 @@ struct Benchmark {
     unsigned unroll;                      // steps per trip; default DEFAULT_UNROLL
     unsigned (*unroll_for)(const Case *); // where it depends on the case
     void (*expect)(const Case *, Expectations *);
+
+    // Only for --kernel.
+    const struct Sources *sources; // a .cu file, in place of an embedded kernel
+    const char *symbol;            // a function that another compiler made
 };
 
 typedef struct {

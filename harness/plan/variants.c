@@ -23,6 +23,8 @@ static void add_identifier(Text *symbol, const char *text) {
 }
 
 static const char *symbol_of(Arena *arena, const Case *c, unsigned unroll) {
+    if (c->benchmark->symbol)
+        return c->benchmark->symbol;
     Text symbol = text_new(arena);
     add_identifier(&symbol, c->benchmark->name);
     for (size_t i = 0; i < axis_count(c->benchmark); i++) {

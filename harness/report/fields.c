@@ -96,6 +96,7 @@ static const Layout toolchain_layout = LAYOUT(ReportToolchain,
     FIELD(ReportToolchain, version, FIELD_STRING, FIELD_CORE),
     FIELD(ReportToolchain, disassembler, FIELD_STRING),
     FIELD(ReportToolchain, cccl, FIELD_STRING),
+    FIELD(ReportToolchain, assembler, FIELD_STRING),
 );
 
 static const Layout host_layout = LAYOUT(ReportHost,

@@ -99,6 +99,7 @@ typedef struct {
 typedef struct {
     const char *name, *version;
     const char *disassembler, *cccl; // their versions
+    const char *assembler;           // that of a separate ptxas
 } ReportToolchain;
 
 // No host name: reports are meant to be shared.

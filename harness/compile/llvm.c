@@ -1,0 +1,122 @@
+#include "compile/llvm.h"
+
+#include "base/process.h"
+#include "compile/dump.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *triple_of(const Target *target) {
+    return target->amd ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda";
+}
+
+// The words that the tool prints on either stream when given space-separated `options`.
+static Strings ask(Arena *arena, const Tool *tool, const char *options) {
+    Strings argv = {0}, given = split(arena, options, " ");
+    PUSH(arena, &argv, tool->path);
+    FOR_EACH (option, given)
+        PUSH(arena, &argv, *option);
+    PUSH(arena, &argv, NULL);
+    ProcessResult result;
+    Error ignored;
+    if (!process_run(arena, argv.items, NULL, (Bytes){0}, &result, &ignored))
+        return (Strings){0};
+    return split(arena, formatted(arena, "%s %s", result.out.data, result.err.data), " \t\n");
+}
+
+// `help` makes the tool list its processors and features.
+static bool identify(Arena *arena, const char *name, const char *vendor, const char *chosen,
+                     const char *help, int most_ptx, Tool *tool, Error *error) {
+    *tool = (Tool){.path = find_program(arena, chosen)};
+    if (!tool->path)
+        return fail(error, EXIT_UNAVAILABLE,
+                    "cannot find %s: '%s' is no program on PATH; install LLVM, or give its path",
+                    name, chosen);
+    Strings words = ask(arena, tool, "--version");
+    for (size_t i = 0; i + 2 < words.count && !tool->version; i++)
+        if (same(words.items[i], vendor) && same(words.items[i + 1], "version"))
+            tool->version = words.items[i + 2];
+    if (!tool->version)
+        return fail(error, EXIT_UNAVAILABLE, "%s is not %s: --version prints no \"%s version\"",
+                    tool->path, name, vendor);
+    tool->targets = ask(arena, tool, help);
+    uint64_t number;
+    FOR_EACH (word, tool->targets)
+        if (starts_with(*word, "ptx") && parse_unsigned(*word + strlen("ptx"), &number) &&
+            (int)number > tool->ptx && (int)number <= most_ptx)
+            tool->ptx = (int)number;
+    return true;
+}
+
+static bool knows_target(const Tool *tool, const Target *target, Error *error) {
+    return contains_string(tool->targets, target->name) ||
+           fail(error, EXIT_UNAVAILABLE, "%s (LLVM %s) does not know %s; use a newer LLVM",
+                tool->path, tool->version, target->name);
+}
+
+bool find_clang(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
+                Error *error) {
+    const char *help = "-cc1 -triple nvptx64-nvidia-cuda -target-feature +help -S -o - -x c -";
+    return identify(arena, "clang", "clang", chosen, help, most_ptx, tool, error) &&
+           knows_target(tool, target, error);
+}
+
+bool find_llc(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
+              Error *error) {
+    enum { NEWEST = 40, OLDEST = 14 };
+    const char *help = formatted(arena, "-mtriple=%s -mattr=help", triple_of(target));
+    if (identify(arena, "llc", "LLVM", chosen ? chosen : "llc", help, most_ptx, tool, error) &&
+        knows_target(tool, target, error))
+        return true;
+    // Debian and Ubuntu put the release in the name.
+    for (int release = NEWEST; !chosen && release >= OLDEST; release--) {
+        const char *name = formatted(arena, "llc-%d", release);
+        if (find_program(arena, name))
+            return identify(arena, "llc", "LLVM", name, help, most_ptx, tool, error) &&
+                   knows_target(tool, target, error);
+    }
+    return chosen ? false : fail(error, EXIT_UNAVAILABLE, "%s with --llc", error->message);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {
+    (void)status, (void)kind, (void)place;
+    return remove(path);
+}
+
+bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
+                   CompilerOutput *output, Error *error) {
+    const char *base = getenv("TMPDIR");
+    char *root = formatted(arena, "%s/gpubench-XXXXXX", base && *base ? base : "/tmp");
+    if (!mkdtemp(root))
+        return fail(error, EXIT_BAD_INPUT, "cannot create a folder in %s: %s",
+                    folder_of(arena, root), strerror(errno));
+    // clang-format off
+    const char *argv[] = {
+        toolchain->compiler.path, "-x", "cuda", "--cuda-device-only", "-nocudainc", "-nocudalib",
+        formatted(arena, "--cuda-path=%s", root), // no installed toolkit has a say
+        formatted(arena, "--cuda-gpu-arch=%s", toolchain->target.name),
+        formatted(arena, "--cuda-feature=+ptx%d", toolchain->compiler.ptx),
+        "-std=c++17", "-O3", "-Wno-everything", "-Werror=macro-redefined",
+        "-I", root, "-S", "-o", "-", "-", NULL};
+    // clang-format on
+    bool ok = write_sources(root, unit->files, error) &&
+              run_compiler(arena, argv, (Bytes){unit->text, strlen(unit->text)}, unit->name,
+                           &output->ptx, &output->complaint, error);
+    nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    if (output->complaint)
+        output->complaint = replaced(arena, output->complaint, formatted(arena, "%s/", root), "");
+    return ok;
+}
+
+bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, Bytes module,
+                 CompilerOutput *output, Error *error) {
+    const Target *target = &toolchain->target;
+    const char *argv[] = {
+        toolchain->compiler.path, formatted(arena, "-mtriple=%s", triple_of(target)),
+        formatted(arena, "-mcpu=%s", target->name),
+        target->amd ? NULL : formatted(arena, "-mattr=+ptx%d", toolchain->compiler.ptx), NULL};
+    return run_compiler(arena, argv, module, path, &output->ptx, &output->complaint, error);
+}

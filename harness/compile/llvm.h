@@ -1,0 +1,17 @@
+// LLVM's clang and llc, which compile to PTX. Failures to find or run them carry EXIT_UNAVAILABLE.
+#pragma once
+
+#include "compile/toolchain.h"
+
+// These set `tool->ptx` to the newest PTX ISA that the tool has up to `most_ptx`, and check that
+// it knows the target. A null `chosen` llc is looked for on PATH.
+bool find_clang(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
+                Error *error);
+bool find_llc(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
+              Error *error);
+
+// These fill the output's PTX, which for AMD is assembly, or its complaint.
+bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
+                   CompilerOutput *output, Error *error);
+bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, Bytes module,
+                 CompilerOutput *output, Error *error);

@@ -1,0 +1,19 @@
+// What a cubin's ELF tables say of its target and its functions.
+#pragma once
+
+#include "base/file.h"
+
+typedef struct {
+    const char *name;
+    bool is_kernel;
+    unsigned parameters, parameter_bytes; // of a kernel
+} CubinFunction;
+
+typedef struct {
+    int arch;            // 90 for sm_90 and sm_90a
+    const char *version; // of the ptxas that made it, where it says
+    LIST(CubinFunction) functions;
+} Cubin;
+
+// `name` stands for the file in errors, which carry EXIT_BAD_INPUT. Any bytes are safe.
+bool cubin_parse(Arena *arena, const char *name, Bytes file, Cubin *cubin, Error *error);
