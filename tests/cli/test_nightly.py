@@ -1,0 +1,192 @@
+"""`nightly` on the stand-in driver. test_night.c covers what happens over many nights."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+import xml.etree.ElementTree as ET
+
+import pytest
+from conftest import PROGRAM, environment, standin_environment
+
+SELECTION = ["--suite", "mbarrier", "--filter", "@@FILTER", "--passes", "3"]
+SLOW = "space_generic"
+
+
+@pytest.fixture
+def history(tmp_path):
+    return tmp_path / "h"
+
+
+@pytest.fixture
+def nightly(standin):
+    def run(*options, history="h", **settings):
+        return standin("nightly", *SELECTION, "--history", history, *options, **settings)
+
+    return run
+
+
+def nights(history):
+    return sorted(history.glob("*/*.json"))
+
+
+def verdicts(night):
+    """By the value of `space`."""
+    cases = json.loads(night.read_text())["cases"]
+    return {c["id"].split("space=")[1].split("/")[0]: c["verdict"] for c in cases}
+
+
+def failing_tests(folder):
+    tests = ET.parse(folder / "junit.xml").iter("testcase")
+    return [t.get("name") for t in tests if t[0].tag in ("failure", "error")]
+
+
+def state(history):
+    return {p: p.read_bytes() for p in history.glob("*/*") if p.parent.name != "latest"}
+
+
+def test_a_regression_fails_until_it_is_accepted(nightly, gpubench, history):
+    nightly("--init")
+    assert "again" not in nightly().stderr
+    before = state(history)
+
+    result = nightly(slow=SLOW, status=1)
+    assert "1 case regressed: same code, slower" in result.stdout
+    assert verdicts(nights(history)[-1]) == {"shared": "same", "generic": "regressed"}
+    (recheck,) = history.glob("*/*.recheck")
+    (suspect,) = [c["id"] for c in json.loads(recheck.read_text())["cases"]]
+    assert failing_tests(history / "latest") == [suspect]
+    assert suspect in (history / "latest" / "summary.md").read_text()
+    assert "regress" in (history / "latest" / "index.html").read_text()
+    nightly(slow=SLOW, status=1)
+    gpubench("compare", history, nights(history)[-1], status=1)
+
+    accept = ["nightly", "--history", history, "--accept"]
+    assert "Nothing" in gpubench(*accept, "--filter", "shared").stdout
+    assert "Nothing" in gpubench(*accept, "--set", "space=shared").stdout
+    for nothing in (["--filter=absent"], ["--suite=timers"], ["--device=GPU-f"], ["--device=0"]):
+        gpubench(*accept, *nothing, status=2)
+    assert suspect in gpubench(*accept, "--filter", "generic").stdout
+    assert "Nothing" in gpubench(*accept).stdout
+
+    nightly(slow=SLOW)
+    assert failing_tests(history / "latest") == []
+    assert "1 case improved" in nightly().stdout
+    nightly(slow=SLOW, status=1)
+    assert before.items() <= state(history).items()
+    assert not list(history.glob("*/*.pending"))
+
+
+def test_an_empty_history_needs_init(nightly, gpubench, history):
+    assert "--init" in gpubench("nightly", "--history", "h", status=2).stderr
+    gpubench("nightly", "--history", "h", "--accept", status=2)
+    assert not history.exists()
+    nightly("--init")
+    assert "--init" in nightly(sms=2, status=2).stderr
+    assert failing_tests(history / "latest") == ["gpubench/nightly"]
+    nightly("--init", sms=2)
+    assert [night.parent.name[-3:] for night in nights(history)] == ["2sm", "4sm"]
+
+
+def test_a_selection_that_the_history_lacks_does_not_pass(nightly, history):
+    nightly("--init", "--set", "space=shared")
+    assert "no case in common" in nightly("--set", "space=generic", status=1).stderr
+
+
+@pytest.mark.parametrize(
+    "options, cause",
+    [
+        (["--passes=2"], "at least 3"),
+        (["--pin=absent.json"], "absent.json"),
+        (["--out=-"], "folder"),
+        (["--out=/dev/null/x"], "/dev/null"),
+        (["--accept"], "--init"),
+    ],
+)
+def test_mistakes_are_found_before_measuring(nightly, history, options, cause):
+    assert cause in nightly("--init", *options, status=2).stderr
+    assert not list(history.glob("*/*.json")) + list(history.glob("*/*.pending"))
+
+
+def test_a_pin_outlasts_acceptance(nightly, history, tmp_path):
+    nightly("--init")
+    pin = nights(history)[0]
+    nightly(slow=SLOW, status=1)
+    nightly("--accept")
+    assert "against the pinned report" in nightly("--pin", pin, slow=SLOW, status=1).stdout
+    other = json.loads(pin.read_text())
+    other["device"]["name"] = "Other GPU"
+    (tmp_path / "other.json").write_text(json.dumps(other))
+    assert "Other GPU" in nightly("--pin=other.json", status=2).stderr
+
+
+def test_a_failed_case_fails_every_night(nightly, history):
+    nightly("--init", wrong=SLOW, status=1)
+    nightly(wrong=SLOW, status=1)
+    assert verdicts(nights(history)[-1]) == {"shared": "same", "generic": "failed"}
+
+
+def test_each_gpu_has_its_own_report(nightly, history):
+    nightly("--init", "--device=all", devices=3, slow="device=1")
+    assert len({json.loads(n.read_text())["device"]["uuid"] for n in nights(history)}) == 3
+    result = nightly("--device=all", devices=3, slow="device=[01]", slowdown=2, status=1)
+    assert "GPU 0: 2 cases regressed" in result.stderr
+    assert {name[-5:] for name in failing_tests(history / "latest")} == {"gpu=0", "gpu=1"}
+    assert len(nights(history)) == 6
+
+
+def test_histories_merge_by_copying(nightly, history, tmp_path):
+    nightly("--init")
+    nightly("--init", history="other", first_uuid=7)
+    assert not {p.name for p in state(history)} & {p.name for p in state(tmp_path / "other")}
+    shutil.copytree(tmp_path / "other", history, dirs_exist_ok=True)
+    result = nightly(first_uuid=9, slow=SLOW, status=1)
+    assert "against other GPUs of this model" in result.stdout
+
+
+def test_reports_from_run_seed_a_history(nightly, standin, history):
+    history.mkdir()
+    standin("run", *SELECTION, "--out", history / "seed.json")
+    nightly(slow=SLOW, status=1)
+
+
+def test_old_nights_are_read_only_when_they_matter(nightly, history):
+    nightly("--init")
+    (first,) = nights(history)
+    night = json.loads(first.read_text())
+    first.unlink()
+    damaged = first.with_name("2020-01-01T000000Z-0.json")
+    damaged.write_text('{"schema_version": 1,')
+    assert damaged.name in nightly(status=2).stderr
+    (kept,) = history.glob("*/*.pending")
+    assert json.loads(kept.read_text())["complete"]
+    for day in range(10, 24):
+        night["started"] = f"2020-01-{day}T00:00:00Z"
+        first.with_name(f"2020-01-{day}T000000Z-0.json").write_text(json.dumps(night))
+    nightly()
+
+
+def test_a_night_passes_without_gnuplot(nightly, history, tmp_path):
+    tools = tmp_path / "tools"
+    tools.mkdir()
+    if shutil.which("nvdisasm"):
+        (tools / "nvdisasm").symlink_to(shutil.which("nvdisasm"))
+    assert "gnuplot" in nightly("--init", env={"PATH": tools}).stderr
+    assert sorted(p.name for p in (history / "latest").iterdir()) == ["junit.xml", "summary.md"]
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_night_that_is_stopped_is_kept_and_is_no_baseline(nightly, history, stop):
+    nightly("--init")
+    command = [PROGRAM, "nightly", *SELECTION[:-1], "100", "--history", history]
+    env = environment(**standin_environment(slow=SLOW))
+    with subprocess.Popen(command, env=env, stderr=subprocess.DEVNULL) as process:
+        while not list(history.glob("*/*.pending")):
+            assert process.poll() is None
+            time.sleep(0.002)
+        process.send_signal(stop)
+    assert process.returncode in (128 + stop, -stop)
+    kept = nights(history)[1] if stop == signal.SIGTERM else next(history.glob("*/*.pending"))
+    assert not json.loads(kept.read_text())["complete"]
+    nightly(slow=SLOW, status=1)
