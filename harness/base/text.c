@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -98,6 +99,13 @@ bool contains_string(Strings strings, const char *string) {
         if (same(*item, string))
             return true;
     return false;
+}
+
+char *slug(Arena *arena, const char *string) {
+    char *words = copy_string(arena, string);
+    for (char *at = words; *at; at++)
+        *at = isalnum((unsigned char)*at) ? (char)tolower((unsigned char)*at) : ' ';
+    return join(arena, split(arena, words, " "), "-");
 }
 
 bool same(const char *a, const char *b) {

@@ -33,6 +33,9 @@ char *join(Arena *arena, Strings strings, const char *separator);
 char *replaced(Arena *arena, const char *string, const char *old, const char *new_text); // each one
 bool contains_string(Strings strings, const char *string);
 
+// For a file's name: "NVIDIA H100 80GB HBM3" becomes "nvidia-h100-80gb-hbm3".
+char *slug(Arena *arena, const char *string);
+
 bool same(const char *a, const char *b); // two nulls are the same
 bool starts_with(const char *string, const char *prefix);
 bool ends_with(const char *string, const char *suffix);

@@ -3,24 +3,15 @@
 #include "cli/prepare.h"
 #include "report/table.h"
 
-#include <ctype.h>
 #include <string.h>
 #include <time.h>
-
-// "NVIDIA H100 80GB HBM3" becomes "nvidia-h100-80gb-hbm3".
-static const char *folder_name(Arena *arena, const Gpu *gpu) {
-    char *name = copy_string(arena, gpu->name);
-    for (char *at = name; *at; at++)
-        *at = isalnum((unsigned char)*at) ? (char)tolower((unsigned char)*at) : ' ';
-    return join(arena, split(arena, name, " "), "-");
-}
 
 static const char *timed_path(Arena *arena, const char *root, const Gpu *gpu) {
     char now[32];
     struct tm utc;
     strftime(now, sizeof now, "%Y-%m-%dT%H%M%SZ", gmtime_r(&(time_t){time(NULL)}, &utc));
     return formatted(arena, "%s%s%s/%s.json", root, ends_with(root, "/") ? "" : "/",
-                     folder_name(arena, gpu), now);
+                     slug(arena, gpu->name), now);
 }
 
 // With --device all, "a.json" becomes "a-0.json", "a-1.json" and so on.

@@ -3,7 +3,6 @@
 #include "report/json.h"
 #include "report/paths.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -38,20 +37,11 @@ Strings history_files(Arena *arena, const char *history) {
     return with_acceptances(arena, files);
 }
 
-// Lower-case letters and digits, with a dash for each run of anything else.
-static void add_slug(Text *text, const char *string) {
-    for (const unsigned char *at = (const unsigned char *)string; *at; at++)
-        if (isalnum(*at))
-            text_printf(text, "%c", tolower(*at));
-        else if (text->length && !ends_with(text->chars, "-"))
-            text_add(text, "-");
-}
-
 const char *history_folder(Arena *arena, const char *history, const ReportDevice *device) {
-    Text name = text_new(arena);
-    add_slug(&name, formatted(arena, "%s %usm%s%s", device->name, device->sm_count,
-                              device->mig ? " " : "", device->mig ? device->mig : ""));
-    return formatted(arena, "%s%s%s", history, ends_with(history, "/") ? "" : "/", name.chars);
+    const char *kind = formatted(arena, "%s %usm %s", device->name, device->sm_count,
+                                 device->mig ? device->mig : "");
+    return formatted(arena, "%s%s%s", history, ends_with(history, "/") ? "" : "/",
+                     slug(arena, kind));
 }
 
 static bool is_same_file(const char *a, const char *b) {

@@ -10,7 +10,8 @@ import xml.etree.ElementTree as ET
 import pytest
 from conftest import PROGRAM, environment, standin_environment
 
-SELECTION = ["--suite", "mbarrier", "--filter", "@@FILTER", "--passes", "3"]
+TWO_CASES = "/arrive/space=[a-z]+/result=token/threads=32$"
+SELECTION = ["--suite", "mbarrier", "--filter", TWO_CASES, "--passes", "3"]
 SLOW = "space_generic"
 
 
