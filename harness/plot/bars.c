@@ -25,6 +25,13 @@ static Mark code_mark(Arena *arena, size_t machine, const char *id, Reading read
     return mark;
 }
 
+static bool has_any(const Machine *machine, CaseList cases) {
+    FOR_EACH (c, cases)
+        if (view_find_case(&machine->view, (*c)->c->id))
+            return true;
+    return false;
+}
+
 static void bar_chart(Site *site, const ViewBenchmark *benchmark, CaseList cases, Metric metric,
                       Charts *charts) {
     Arena *arena = site->arena;
@@ -33,7 +40,7 @@ static void bar_chart(Site *site, const ViewBenchmark *benchmark, CaseList cases
     const char *shared = rows_for_cases(arena, benchmark, cases, &rows);
     for (size_t m = 0; m < site->machines.list.count; m++) {
         const Machine *machine = &site->machines.list.items[m];
-        if (!shows_metric(machine, metric) || !machine_benchmark(machine, benchmark->name))
+        if (!shows_metric(machine, metric) || !has_any(machine, cases))
             continue;
         for (size_t i = 0; i < cases.count; i++) {
             const char *id = cases.items[i]->c->id;
@@ -75,7 +82,7 @@ void bar_charts(Site *site, const ViewBenchmark *benchmark, CaseLists groups, Ch
 }
 
 // Cases that differ only in numbers, and nowhere in their code, are one variant launched in
-// several ways.
+// several ways. The one nearest to the baseline stands for them.
 static CaseList distinct_variants(Site *site, const ViewBenchmark *benchmark) {
     Arena *arena = site->arena;
     AxisSet words = 0;
@@ -86,7 +93,7 @@ static CaseList distinct_variants(Site *site, const ViewBenchmark *benchmark) {
         words |= numeric ? 0 : AXIS_BIT(axis);
     }
     Index seen = {0};
-    CaseList variants = {0};
+    CaseList variants = {NEW(arena, const ViewCase *, benchmark->cases.count)};
     FOR_EACH (c, benchmark->cases) {
         Text key = text_new(arena);
         text_add(&key, view_label(arena, benchmark, c, words));
@@ -94,13 +101,40 @@ static CaseList distinct_variants(Site *site, const ViewBenchmark *benchmark) {
             Reading reading = site_reading(machine, c->c->id, METRIC_INSTRUCTIONS);
             text_printf(&key, "\n%s", isnan(reading.value) ? reading.absence : reading.code->hash);
         }
-        if (index_add(arena, &seen, key.chars) == variants.count)
-            PUSH(arena, &variants, c);
+        const ViewCase **kept = &variants.items[index_add(arena, &seen, key.chars)];
+        if (!*kept || __builtin_popcount(departures(benchmark, c)) <
+                          __builtin_popcount(departures(benchmark, *kept)))
+            *kept = c;
     }
+    variants.count = seen.keys.count;
     return variants;
 }
 
 void code_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts) {
     CaseList variants = distinct_variants(site, benchmark);
     draw_groups(site, benchmark, group_cases(site->arena, benchmark, variants), true, charts);
+}
+
+bool suite_code_charts(Site *site, const char *suite, Charts *charts) {
+    Arena *arena = site->arena;
+    static const ReportBenchmark no_info;
+    ViewBenchmark together = {suite, suite, &no_info};
+    ViewAxis names = {.name = "name"};
+    FOR_EACH (benchmark, site->all.benchmarks) {
+        if (!same(benchmark->suite, suite))
+            continue;
+        if (benchmark->cases.count > 1)
+            return false;
+        unsigned position = (unsigned)names.values.count;
+        PUSH(arena, &names.values, benchmark->name);
+        PUSH(arena, &together.cases,
+             (ViewCase){benchmark->cases.items[0].c, NULL,
+                        arena_copy(arena, &position, 1, sizeof position)});
+    }
+    if (together.cases.count < 2)
+        return false;
+    PUSH(arena, &together.axes, names);
+    CaseList cases = all_cases(arena, &together);
+    draw_groups(site, &together, (CaseLists){&cases, 1, 1}, true, charts);
+    return true;
 }

@@ -13,6 +13,9 @@ void bar_charts(Site *site, const ViewBenchmark *benchmark, CaseLists groups, Ch
 void line_charts(Site *site, const ViewBenchmark *benchmark, const Sweep *sweep, Charts *charts);
 void map_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);
 void code_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);
+// A file of functions is a suite of one-case benchmarks, and they share their charts. Returns false
+// for any other suite.
+bool suite_code_charts(Site *site, const char *suite, Charts *charts);
 
 // Against the first timed machine: case by case, and with a row for each of a suite's benchmarks.
 void ratio_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts);

@@ -14,7 +14,8 @@ typedef struct {
     Site *site;
     Text html;
     History history;
-    bool inspected; // some machine was
+    bool inspected;       // some machine was
+    bool own_code_charts; // this suite's benchmarks each need them
 } Page;
 
 static const char *xml(const Page *page, const char *text) {
@@ -91,11 +92,23 @@ static Charts main_charts(Page *page, const ViewBenchmark *benchmark) {
         line_charts(site, benchmark, sweep, &lines);
     FOR_EACH (chart, lines)
         PUSH(site->arena, &charts, *chart);
-    if (page->inspected)
+    if (page->own_code_charts)
         code_charts(site, benchmark, &charts);
     if (page->history.any)
         benchmark_trend_chart(site, &page->history, benchmark, &charts);
     return charts;
+}
+
+static void note_uncharted(Page *page, const ViewBenchmark *benchmark, Charts charts) {
+    Index charted = {0};
+    FOR_EACH (chart, charts)
+        FOR_EACH (id, (*chart)->ids)
+            index_add(page->site->arena, &charted, *id);
+    if (charted.keys.count < benchmark->cases.count)
+        text_printf(&page->html,
+                    "<p class=\"aside\">These charts hold %zu of %zu cases. The table has all, and "
+                    "<code>plot --filter</code> charts others.</p>\n",
+                    charted.keys.count, benchmark->cases.count);
 }
 
 static void add_benchmark(Page *page, const ViewBenchmark *benchmark) {
@@ -112,7 +125,10 @@ static void add_benchmark(Page *page, const ViewBenchmark *benchmark) {
     Index numbers = {0};
     FOR_EACH (c, benchmark->cases)
         index_add(site->arena, &numbers, c->c->id);
-    add_figures(page, main_charts(page, benchmark), &numbers);
+    Charts charts = main_charts(page, benchmark);
+    add_figures(page, charts, &numbers);
+    if (charts.count >= MOST_CHARTS)
+        note_uncharted(page, benchmark, charts);
     Charts ratios = {0};
     ratio_charts(site, benchmark, &ratios);
     if (ratios.count) {
@@ -128,9 +144,10 @@ static void add_benchmark(Page *page, const ViewBenchmark *benchmark) {
 static void add_suite(Page *page, const char *suite, const char *anchor) {
     text_printf(&page->html, "<section class=\"suite\" id=\"%s\">\n<h2>%s</h2>\n", anchor,
                 xml(page, suite));
-    Charts ratios = {0};
-    suite_ratio_chart(page->site, suite, &ratios);
-    add_figures(page, ratios, NULL);
+    Charts charts = {0};
+    suite_ratio_chart(page->site, suite, &charts);
+    page->own_code_charts = page->inspected && !suite_code_charts(page->site, suite, &charts);
+    add_figures(page, charts, NULL);
     FOR_EACH (benchmark, page->site->all.benchmarks)
         if (same(benchmark->suite, suite))
             add_benchmark(page, benchmark);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FEWEST_POINTS = 3, MOST_COLUMNS = 3, COMFORTABLE_ROWS = 16 };
+enum { FEWEST_POINTS = 3, MOST_COLUMNS = 4, COMFORTABLE_ROWS = 18 };
 
 double axis_value_number(const char *value) {
     char *end;
@@ -102,9 +102,7 @@ static void choose_sweeps(Arena *arena, const ViewBenchmark *benchmark, CaseList
     }
 }
 
-// The axes on which a case leaves the baseline, which the first case stands in for where the
-// declared one does not occur.
-static AxisSet departures(const ViewBenchmark *benchmark, const ViewCase *c) {
+AxisSet departures(const ViewBenchmark *benchmark, const ViewCase *c) {
     AxisSet axes = 0;
     for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
         const ViewAxis *info = &benchmark->axes.items[axis];
@@ -126,6 +124,25 @@ static size_t count_within(AxisSets departed, AxisSet axes) {
     return count;
 }
 
+// The set that holds `wanted`, else the one that would make the shortest chart with it, or null.
+static AxisSet *home_for(AxisSets sets, AxisSets departed, AxisSet wanted) {
+    FOR_EACH (set, sets)
+        if (!(wanted & ~*set))
+            return set;
+    AxisSet *home = NULL;
+    size_t fewest = COMFORTABLE_ROWS + 1;
+    FOR_EACH (set, sets) {
+        if (__builtin_popcount(*set | wanted) > MOST_COLUMNS)
+            continue;
+        size_t rows = count_within(departed, *set | wanted);
+        if (rows < fewest) {
+            home = set;
+            fewest = rows;
+        }
+    }
+    return home;
+}
+
 // The largest sets of axes that cases depart on, with small ones joined.
 static AxisSets covering_sets(Arena *arena, AxisSets departed) {
     AxisSets sets = {0};
@@ -133,14 +150,7 @@ static AxisSets covering_sets(Arena *arena, AxisSets departed) {
         FOR_EACH (wanted, departed) {
             if (__builtin_popcount(*wanted) != size)
                 continue;
-            AxisSet *home = NULL;
-            FOR_EACH (set, sets)
-                if (!(*wanted & ~*set))
-                    home = set;
-            FOR_EACH (set, sets)
-                if (!home && __builtin_popcount(*set | *wanted) <= MOST_COLUMNS &&
-                    count_within(departed, *set | *wanted) <= COMFORTABLE_ROWS)
-                    home = set;
+            AxisSet *home = home_for(sets, departed, *wanted);
             if (home)
                 *home |= *wanted;
             else

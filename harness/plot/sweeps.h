@@ -24,6 +24,9 @@ CaseLists group_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cas
 // Splits evenly into lists of at most `most`.
 CaseLists split_cases(Arena *arena, CaseList cases, size_t most);
 
+// The axes on which a case leaves the baseline. The first case stands in for a declared baseline
+// that does not occur.
+AxisSet departures(const ViewBenchmark *benchmark, const ViewCase *c);
 AxisSet axes_varying_in(const ViewBenchmark *benchmark, CaseList cases);
 // The values that all the cases have, as "op=add type=u32".
 const char *shared_values(Arena *arena, const ViewBenchmark *benchmark, CaseList cases);

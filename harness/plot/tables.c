@@ -99,7 +99,7 @@ static const char *telling_opcodes(Arena *arena, const ReportCode *code) {
             PUSH(arena, &parts,
                  parts.count == MOST_NAMED_OPCODES
                      ? "…"
-                     : formatted(arena, "%u %s", entry->count, entry->opcode));
+                     : formatted(arena, "%u\u00a0%s", entry->count, entry->opcode));
     return join(arena, parts, ", ");
 }
 

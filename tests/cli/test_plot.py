@@ -131,7 +131,7 @@ def test_two_of_one_model_are_told_apart(plot):
     cases = [case("a/b", 1)]
     charts = plot(report(cases, device={"driver": "2.0"}), report(cases), report(cases),
                   report(cases, device={"uuid": "GPU-1"}))
-    assert [text for text in texts(charts / "ladder.svg") if "Invented" in text] == [
+    assert [text for text in texts(charts / "a-b-bars.svg") if "Invented" in text] == [
         "Invented GPU, driver 2.0",
         "Invented GPU, driver 1.0, GPU-0, report1.json",
         "Invented GPU, driver 1.0, GPU-0, report2.json",
@@ -146,6 +146,20 @@ def test_inspect_reports_give_instructions_side_by_side(plot):
     assert {"sm_80", "sm_90", "instructions per loop"} <= set(shown)
     assert sum(text.startswith("32 of ") for text in shown) == 4
     assert "ATOMS.ADD R1, [R2]" in page(charts)
+
+
+def test_a_files_functions_share_a_chart(plot):
+    content = report([case(f"user/f{i}", code=f"{i}") for i in (1, 2, 3)],
+                     code={f"{i}": {"opcodes": {"MEMBAR.SC.GPU": i, "MOV": 1}} for i in (1, 2, 3)})
+    charts = plot(inspected(content, "sm_90"))
+    assert names(charts) == {"user-code-name"}
+    assert {"user/f3", "3 of 4"} <= set(texts(charts / "user-code-name.svg"))
+
+
+def test_charts_are_limited_and_the_page_says_so(plot):
+    charts = plot(report([case(f"a/b/x=v{i}", 1 + i) for i in range(720)]))
+    assert len(names(charts) - {"ladder"}) == 12
+    assert "hold 432 of 720 cases" in page(charts) and page(charts).count("<tr data-id") == 720
 
 
 def states(path):
