@@ -124,38 +124,34 @@ static size_t count_within(AxisSets departed, AxisSet axes) {
     return count;
 }
 
-// The set that holds `wanted`, else the one that would make the shortest chart with it, or null.
-static AxisSet *home_for(AxisSets sets, AxisSets departed, AxisSet wanted) {
-    FOR_EACH (set, sets)
-        if (!(wanted & ~*set))
-            return set;
-    AxisSet *home = NULL;
-    size_t fewest = COMFORTABLE_ROWS + 1;
-    FOR_EACH (set, sets) {
-        if (__builtin_popcount(*set | wanted) > MOST_COLUMNS)
-            continue;
-        size_t rows = count_within(departed, *set | wanted);
-        if (rows < fewest) {
-            home = set;
-            fewest = rows;
-        }
-    }
-    return home;
-}
-
-// The largest sets of axes that cases depart on, with small ones joined.
-static AxisSets covering_sets(Arena *arena, AxisSets departed) {
+// The sets of axes that cases depart on, less those inside another. The largest come first.
+static AxisSets largest_sets(Arena *arena, AxisSets departed) {
     AxisSets sets = {0};
     for (int size = VIEW_MAX_AXES; size >= 0; size--)
         FOR_EACH (wanted, departed) {
-            if (__builtin_popcount(*wanted) != size)
-                continue;
-            AxisSet *home = home_for(sets, departed, *wanted);
-            if (home)
-                *home |= *wanted;
-            else
+            bool skipped = __builtin_popcount(*wanted) != size;
+            for (size_t i = 0; !skipped && i < sets.count; i++)
+                skipped = !(*wanted & ~sets.items[i]);
+            if (!skipped)
                 PUSH(arena, &sets, *wanted);
         }
+    return sets;
+}
+
+// Joins small sets while they make a short chart with few columns.
+static AxisSets covering_sets(Arena *arena, AxisSets departed) {
+    AxisSets largest = largest_sets(arena, departed), sets = {0};
+    for (size_t i = largest.count; i-- > 0;) {
+        AxisSet wanted = largest.items[i], *home = NULL;
+        FOR_EACH (set, sets)
+            if (!home && __builtin_popcount(*set | wanted) <= MOST_COLUMNS &&
+                count_within(departed, *set | wanted) <= COMFORTABLE_ROWS)
+                home = set;
+        if (home)
+            *home |= wanted;
+        else
+            PUSH(arena, &sets, wanted);
+    }
     return sets;
 }
 
