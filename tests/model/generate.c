@@ -1,19 +1,27 @@
 // Prints the C++ file that builds one suite's kernels for the model: `generate SUITE`. It wraps
 // each kernel as gpubench does, but once, with axes that are run-time values.
+// `generate own FILE...` does so for files of --kernel, with the axes that each one's comment sets.
 #include "compile/generate.h"
+#include "own/benchmarks.h"
 
 #include <stdio.h>
 
 extern const Benchmark probe_benchmark;
 
+// The model's own UNROLL stays, even where a user's file makes it an axis.
+static const char *model_macro(Arena *arena, const Axis *axis) {
+    return same(axis_macro(arena, axis), "UNROLL") ? "UNROLL_AXIS" : axis_macro(arena, axis);
+}
+
 static void add_kernel(Text *source, const Benchmark *benchmark, const char *prefix, Text *axes) {
     Arena *arena = source->arena;
     add_hoisted_includes(source, benchmark);
     text_printf(source, "namespace %s {\n", prefix);
-    add_words(source, benchmark);
+    if (!benchmark->sources)
+        add_words(source, benchmark);
     for (size_t i = 0, in_symbol = 0; i < axis_count(benchmark); i++) {
         const Axis *axis = &benchmark->axes[i];
-        text_printf(source, "#define %s ", axis_macro(arena, axis));
+        text_printf(source, "#define %s ", model_macro(arena, axis));
         if (axis->at_launch) {
             text_printf(source, "(launch.axis[%zu])\n", i);
         } else {
@@ -21,10 +29,11 @@ static void add_kernel(Text *source, const Benchmark *benchmark, const char *pre
             text_printf(axes, "\"%s\", ", axis->name);
         }
     }
-    text_printf(source, "#include \"%s\"\n", kernel_file(arena, benchmark));
-    for (size_t i = 0; i < axis_count(benchmark); i++)
-        text_printf(source, "#undef %s\n", axis_macro(arena, &benchmark->axes[i]));
     Sources sources = kernel_sources(arena, benchmark);
+    text_printf(source, "#include \"%s\"\n",
+                benchmark->sources ? sources.files.items[0].path : kernel_file(arena, benchmark));
+    for (size_t i = 0; i < axis_count(benchmark); i++)
+        text_printf(source, "#undef %s\n", model_macro(arena, &benchmark->axes[i]));
     FOR_EACH (macro, sources.macros)
         text_printf(source, "#undef %s\n", *macro);
     text_add(source, "}\n");
@@ -45,8 +54,21 @@ static void add_benchmark(Text *source, const Benchmark *benchmark) {
                 prefix, prefix, prefix, prefix);
 }
 
+static bool add_own(Text *source, const char *path) {
+    OwnFile file;
+    Selection selection = {0};
+    Error error;
+    if (!own_read(source->arena, path, &file, &error) ||
+        !own_benchmarks(source->arena, &file, &selection, &error)) {
+        message("%s", error.message);
+        return false;
+    }
+    add_benchmark(source, selection.own[0]);
+    return true;
+}
+
 int main(int argc, char **argv) {
-    const char *name = argc == 2 ? argv[1] : "";
+    const char *name = argc >= 2 ? argv[1] : "";
     Arena arena = {0};
     Text source = text_new(&arena);
     text_add(&source, "#include <device.h>\n");
@@ -56,7 +78,10 @@ int main(int argc, char **argv) {
         if (same((*suite)->name, name))
             for (const Benchmark *const *each = (*suite)->benchmarks; *each; each++)
                 add_benchmark(&source, *each);
+    bool ok = true;
+    for (int i = 2; i < argc; i++)
+        ok = ok && add_own(&source, argv[i]);
     fputs(source.chars, stdout);
     arena_free(&arena);
-    return 0;
+    return !ok;
 }

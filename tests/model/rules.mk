@@ -7,7 +7,8 @@ COMPILE_MODEL = $(CXX) -std=gnu++17 -pthread -fPIC -fvisibility=hidden -fcf-prot
     -fno-strict-aliasing $(MODEL_INCLUDES) $(CPPFLAGS) $(CFLAGS)
 MODEL_WARNINGS := $(filter-out -Wstrict-prototypes,$(WARNINGS))
 MODEL_CORE := $(patsubst %.cpp,$(BUILD)/%.o,$(wildcard tests/model/*.cpp))
-MODEL_SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard kernels/*/*.cu)))))
+MODEL_SUITES := $(sort $(notdir $(patsubst %/,%,$(dir $(wildcard kernels/*/*.cu))))) own
+OWN_KERNELS := $(wildcard examples/kernels/*.cu tests/kernels/*.cu)
 MODEL_KERNELS := $(MODEL_SUITES:%=$(MODEL)/suites/%.o)
 
 $(BUILD)/%.o: %.cpp
@@ -20,10 +21,12 @@ $(MODEL)/generate: $(MODEL)/generate.o $(LIBRARY)
 # A file that comes out the same keeps its date, so that only the suites that changed are rebuilt.
 $(MODEL_KERNELS:.o=.cpp): $(MODEL)/suites/%.cpp: $(MODEL)/generate
 	@mkdir -p $(@D)
-	@$< $* >$@.new && { cmp -s $@.new $@ || cp $@.new $@; }
+	@$< $* $(filter %.cu,$^) >$@.new && { cmp -s $@.new $@ || cp $@.new $@; }
+
+$(MODEL)/suites/own.cpp: $(OWN_KERNELS)
 
 $(MODEL_KERNELS): $(MODEL)/suites/%.o: $(MODEL)/suites/%.cpp
-	$(COMPILE_MODEL) -O1 -Werror=sizeof-pointer-div -Werror=return-type -MMD -MP -c -o $@ $<
+	$(COMPILE_MODEL) -iquote . -O1 -Werror=sizeof-pointer-div -Werror=return-type -MMD -MP -c -o $@ $<
 
 TEST_NEEDS += $(MODEL)/scenarios/scenarios
 $(MODEL)/scenarios/scenarios: $(MODEL)/scenarios/scenarios.o $(MODEL_CORE)

@@ -46,7 +46,7 @@ static bool compile_only(Arena *arena, int argc, char **argv, Error *error) {
     const Command *command;
     Options options;
     Plan plan;
-    Toolchain toolchain = {.name = "nvrtc"};
+    Toolchain toolchain = {.route = BY_NVRTC};
     if (!options_parse(arena, argc - 1, argv + 1, &command, &options, error) ||
         !plan_select(arena, &options.selection, &plan, error) ||
         !target_parse(NULL, &toolchain.target, error) ||
