@@ -7,9 +7,12 @@ KERNEL {
     u64 first_ns = 0, first_cycles = 0, last_cycles = 0;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        const u64 ns = read_globaltimer(), cycles = read_clock64();
+        const u64 just_before = read_globaltimer();
+        const u64 ns = read_globaltimer();
+        const u64 cycles = read_clock64();
         if (ns != previous) {
-            tick = ns - previous < tick ? ns - previous : tick;
+            const u64 moved = ns - (ns != just_before ? just_before : previous);
+            tick = moved < tick ? moved : tick;
             // The first trips wait for their instructions.
             if (!first_ns && step >= STEPS / 8) {
                 first_ns = ns;
