@@ -13,8 +13,9 @@ static uint32_t sample_of_sms(const DeviceLimits *device) {
 }
 
 static Shape fence_shape(const Case *c, const DeviceLimits *device) {
-    (void)c;
-    uint32_t blocks = sample_of_sms(device);
+    uint32_t blocks = !has_axis(c, "blocks")        ? sample_of_sms(device)
+                      : axis_is(c, "blocks", "sms") ? device->sm_count
+                                                    : axis_number(c, "blocks");
     return (Shape){.blocks = blocks, .data_bytes = (uint64_t)blocks * 512 * LINE_BYTES};
 }
 
@@ -52,16 +53,18 @@ static void fence_expect(const Case *c, Expectations *e) {
 }
 
 static unsigned fence_unroll(const Case *c) {
-    return axis_is(c, "scope", "cta") || axis_is(c, "order", "acquire") ? 64 : 4;
+    return axis_is(c, "scope", "cta") || axis_is(c, "order", "acquire") ? 128 : 8;
 }
 
 static const Benchmark fence = {
     .name = "fences/fence",
     .question = "What does a fence cost, idle and behind a store?",
-    .operation = "one thread's fence, with the store before it",
+    .operation = "a fence by one thread of each block, with the store before it",
     .axes = {{"order", "acq_rel,sc,acquire,release", .contrast = true},
              {"scope", "gpu,cta,cluster,sys", .contrast = true},
-             BEHIND_AXIS},
+             BEHIND_AXIS,
+             {"blocks", "1,2,16,sms", .at_launch = true, .min = 1, .max = 1024}},
+    .sweeps = {"order=* scope=* behind=*", "scope=gpu,sys behind=nothing,global_store blocks=*"},
     .needs = fence_needs,
     .shape = fence_shape,
     .unroll_for = fence_unroll,
@@ -88,7 +91,7 @@ static void proxy_expect(const Case *c, Expectations *e) {
 }
 
 static unsigned proxy_unroll(const Case *c) {
-    return axis_is(c, "proxy", "alias,async,async_shared_cluster") ? 4 : 64;
+    return axis_is(c, "proxy", "alias,async,async_shared_cluster") ? 8 : 128;
 }
 
 static const Benchmark proxy = {
@@ -190,6 +193,6 @@ const Suite fences_suite = {
     .summary = "fences by order and scope, and hand-offs between SMs",
     .benchmarks = (const Benchmark *const[]){&fence, &proxy, &refill, &hand_off, NULL},
     .ladder = {{"GPU-scope fence after a store",
-                "fences/fence/order=acq_rel/scope=gpu/behind=global_store"},
+                "fences/fence/order=acq_rel/scope=gpu/behind=global_store/blocks=1"},
                {"hand-off to another SM", "fences/hand_off/sync=release_acquire/scope=gpu"}},
 };

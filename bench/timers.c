@@ -11,16 +11,18 @@ static Shape read_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static void read_expect(const Case *c, Expectations *e) {
-    expect(e, EXPECT_EXACTLY, 3 + axis_is(c, "timer", "clock64"), "CS2?(U)R *SR_CLOCKLO");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "clock"), "CS2R.32 *SR_CLOCKLO");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "globaltimer"), "CS2R *SR_GLOBALTIMERLO");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "timer", "globaltimer_lo"), "CS2R.32 *SR_GLOBALTIMERLO");
+    enum { READS = 10 };
+    expect(e, EXPECT_EXACTLY, 3 + READS * axis_is(c, "timer", "clock64"), "CS2?(U)R *SR_CLOCKLO");
+    expect(e, EXPECT_EXACTLY, READS * axis_is(c, "timer", "clock"), "CS2R.32 *SR_CLOCKLO");
+    expect(e, EXPECT_EXACTLY, READS * axis_is(c, "timer", "globaltimer"), "CS2R *SR_GLOBALTIMERLO");
+    expect(e, EXPECT_EXACTLY, READS * axis_is(c, "timer", "globaltimer_lo"),
+           "CS2R.32 *SR_GLOBALTIMERLO");
 }
 
 static const Benchmark read = {
     .name = "timers/read",
     .question = "What does reading a timer cost?",
-    .operation = "what one read adds to the gap between two clock64 reads",
+    .operation = "one more read in a run of them, to the nearest cycle",
     .method = METHOD_INTERVAL,
     .axes = {{"timer", "clock64,clock,globaltimer,globaltimer_lo", .contrast = true}},
     .shape = read_shape,
@@ -66,7 +68,7 @@ static const Benchmark sm_clock = {
 
 static void empty_loop_expect(const Case *c, Expectations *e) {
     (void)c;
-    expect(e, EXPECT_EXACTLY, 1, "BRA?(.U)");
+    expect(e, EXPECT_SOMEWHERE, 1, "?(U)IMAD");
 }
 
 static const Benchmark empty_loop = {
@@ -80,7 +82,9 @@ static const Benchmark empty_loop = {
 static Shape nanosleep_shape(const Case *c, const DeviceLimits *device) {
     (void)device;
     uint32_t ns = axis_number(c, "sleep_ns");
-    return sampled(ns <= 1000 ? 64 : ns <= 10000 ? 16 : 4);
+    Shape shape = sampled(ns <= 1000 ? 128 : ns <= 10000 ? 64 : 8);
+    shape.placements = 4; // more samples than one time slice holds
+    return shape;
 }
 
 static void nanosleep_expect(const Case *c, Expectations *e) {
@@ -120,6 +124,7 @@ static const Benchmark load_latency = {
     .operation = "one load whose result is the next one's address",
     .axes = {{"memory", "shared,l1,l2", .contrast = true}},
     .shape = load_latency_shape,
+    .unroll = 64,
     .expect = load_latency_expect,
 };
 

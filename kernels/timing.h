@@ -13,10 +13,12 @@
 
 #include <ptx/core.h>
 
-// Runs its body STEPS times. `step` counts from zero, and `step % 2` is known at compile time
-// when UNROLL is even.
+// Runs its body STEPS times. `step` counts from zero, and is `timed_trip * UNROLL + timed_copy`
+// with `timed_copy` known at compile time. The trips count down, or ptxas reloads the limit in
+// each.
 #define TIMED_LOOP(step)                                                                   \
-    ROLLED for (u32 timed_trip = 0; timed_trip < launch.trips; timed_trip++)               \
+    ROLLED for (u32 timed_left = launch.trips, timed_trip = 0; timed_left;                 \
+                timed_left--, timed_trip++)                                                \
         UNROLLED for (u32 timed_copy = 0, step = timed_trip * UNROLL; timed_copy < UNROLL; \
                       timed_copy++, step++)
 

@@ -34,6 +34,11 @@ static Shape init_shape(const Case *c, const DeviceLimits *device) {
                    .max_steps = axis_is(c, "op", "init,inval") ? BARRIERS : 0};
 }
 
+// A run of inits shares one proxy fence, which has to be spread thin.
+static unsigned init_unroll(const Case *c) {
+    return axis_is(c, "op", "init") ? 256 : DEFAULT_UNROLL;
+}
+
 static void init_expect(const Case *c, Expectations *e) {
     bool generic = axis_is(c, "space", "generic");
     const char *store = e->arch == 90             ? "SYNCS.EXCH.64"
@@ -55,6 +60,7 @@ const Benchmark mbarrier_init = {
                  "init of one barrier, and reinit_and_wait adds a test_wait that sees it",
     .axes = {SPACE_AXIS, {"op", "init,inval,reinit,reinit_and_wait"}},
     .shape = init_shape,
+    .unroll_for = init_unroll,
     .expect = init_expect,
 };
 
@@ -101,6 +107,12 @@ static void arrive_expect(const Case *c, Expectations *e) {
            counts);
 }
 
+// Each trip ends by waiting for its last token.
+static unsigned arrive_unroll(const Case *c) {
+    bool counted = axis_is(c, "op", "arrive_expect_tx") || !axis_is(c, "count", "none");
+    return axis_is(c, "result", "sink") || never_completes(c) ? 16 : counted ? 64 : 224;
+}
+
 // clang-format off
 #define ARRIVE_FORM_AXES                                                                           \
     {"op", "arrive,arrive_noComplete,arrive_drop,arrive_drop_noComplete,arrive_expect_tx",         \
@@ -113,7 +125,8 @@ const Benchmark mbarrier_arrive = {
     .name = "mbarrier/arrive",
     .question = "How often can threads arrive, and does the form matter?",
     .operation = "one arrive by every thread, independent of the one before; noComplete has a "
-                 "count of 1 unless given another, and expect_tx expects 1 byte",
+                 "count of 1 unless given another, and expect_tx expects 1 byte; a token is used "
+                 "as soon as ptxas schedules that, which can stall the arrives behind it",
     .axes = {SPACE_AXIS,
              {"result", "token,sink", .contrast = true},
              ARRIVE_FORM_AXES,
@@ -123,7 +136,7 @@ const Benchmark mbarrier_arrive = {
     .illegal = arrive_illegal,
     .needs = arrive_needs,
     .shape = one_phase_shape,
-    .unroll = 64,
+    .unroll_for = arrive_unroll,
     .expect = arrive_expect,
 };
 
@@ -139,6 +152,10 @@ const Benchmark mbarrier_arrive_latency = {
     .expect = arrive_expect,
 };
 
+unsigned unroll_by_cost(const Case *c) {
+    return axis_is(c, "cost", "issue") ? 256 : 64;
+}
+
 static void conversion_expect(const Case *c, Expectations *e) {
     expect_arrives(c, e, 1);
 }
@@ -153,7 +170,7 @@ const Benchmark mbarrier_conversion = {
              {"cost", "latency,issue"},
              THREADS_AXIS("1")},
     .shape = one_phase_shape,
-    .unroll = 64,
+    .unroll_for = unroll_by_cost,
     .expect = conversion_expect,
 };
 

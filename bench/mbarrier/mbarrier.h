@@ -16,6 +16,8 @@ enum { MAX_COUNT = (1 << 20) - 1 };
 
 // For a loop that stays in one phase and leaves room for the arrival that checks it.
 Shape one_phase_shape(const Case *c, const DeviceLimits *device);
+// A trip of independent operations drains at its end, so it has to be long.
+unsigned unroll_by_cost(const Case *c);
 Needs needs_sm_90(const Case *c);
 
 // `per_step` plain arrives, with or without a token.

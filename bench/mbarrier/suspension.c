@@ -13,7 +13,9 @@ static Shape wake_up_shape(const Case *c, const DeviceLimits *device) {
     // Fewer steps of the longer delays keep a launch inside a time slice.
     uint32_t delay = axis_number(c, "delay_cycles");
     uint32_t steps = delay <= 1000 ? 256 : delay <= 10000 ? 128 : 32;
-    return (Shape){.threads = 2 * WARP, .steps = steps, .samples = steps};
+    // A sleeper wakes at any point of a wide range, so it takes more launches.
+    uint32_t launches = axis_is(c, "sleep_ns", "none") ? 1 : 8;
+    return (Shape){.threads = 2 * WARP, .placements = launches, .steps = steps, .samples = steps};
 }
 
 static void wake_up_expect(const Case *c, Expectations *e) {
@@ -37,14 +39,14 @@ const Benchmark mbarrier_wake_up = {
     .illegal = illegal_wait,
     .needs = needs_for_wait,
     .shape = wake_up_shape,
-    .unroll = 2,
+    .unroll = 1,
     .expect = wake_up_expect,
 };
 
 static Shape blocked_time_shape(const Case *c, const DeviceLimits *device) {
     (void)device;
     bool long_hint = !axis_is(c, "suspend_ns", "none") && axis_number(c, "suspend_ns") > 10000;
-    uint32_t steps = long_hint ? 4 : 32;
+    uint32_t steps = long_hint ? 8 : 32;
     return (Shape){.steps = steps, .samples = steps};
 }
 
@@ -70,26 +72,36 @@ enum { CHAINS = 8 };
 
 static Shape waiter_cost_shape(const Case *c, const DeviceLimits *device) {
     (void)c, (void)device;
-    return (Shape){.threads = 5 * WARP, .operations_per_step = CHAINS};
+    return (Shape){.threads = 1024, .operations_per_step = CHAINS};
+}
+
+static unsigned waiter_cost_unroll(const Case *c) {
+    return axis_is(c, "work", "fma") ? 144 : 32;
 }
 
 static void waiter_cost_expect(const Case *c, Expectations *e) {
-    expect(e, EXPECT_EXACTLY, CHAINS, "FFMA");
+    if (axis_is(c, "work", "fma"))
+        expect(e, EXPECT_EXACTLY, CHAINS, "FFMA");
+    else
+        expect(e, EXPECT_EXACTLY, CHAINS, "STS");
     expect_polls(c, e, EXPECT_SOMEWHERE, 1);
 }
 
 const Benchmark mbarrier_waiter_cost = {
     .name = "mbarrier/waiter_cost",
     .question = "How much does a waiting warp slow a computing one?",
-    .operation = "one independent fused multiply-add of a warp, while another warp waits",
+    .operation =
+        "one independent fused multiply-add or shared store of one warp, while other warps wait",
     .axes = {STRATEGY_AXES,
-             {"waiter", "none,same_scheduler,other_scheduler", .contrast = true,
+             {"work", "fma,shared_store"},
+             {"waiter", "none,same_scheduler,other_scheduler,all_31_warps", .contrast = true,
               .at_launch = true}},
-    .sweeps = {"space=* wait=test_wait,try_wait waiter=*",
-               "wait=try_wait suspend_ns=0,1000,10000000 waiter=*", "sleep_ns=32,256 waiter=*"},
+    .sweeps = {"wait=test_wait,try_wait work=* waiter=*",
+               "space=generic wait=test_wait,try_wait waiter=*",
+               "wait=try_wait suspend_ns=10000000 work=* waiter=*", "sleep_ns=256 work=* waiter=*"},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
     .shape = waiter_cost_shape,
-    .unroll = 64,
+    .unroll_for = waiter_cost_unroll,
     .expect = waiter_cost_expect,
 };

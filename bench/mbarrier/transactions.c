@@ -31,7 +31,7 @@ const Benchmark mbarrier_tx = {
     .sweeps = {"space=* op=* predicated=* threads=1,32"},
     .needs = needs_sm_90,
     .shape = one_phase_shape,
-    .unroll = 64,
+    .unroll = 32,
     .expect = expect_tx_operation,
 };
 
@@ -65,7 +65,7 @@ const Benchmark mbarrier_completion = {
              SUSPEND_AXIS("none", .implicit = true)},
     .illegal = illegal_wait,
     .needs = completion_needs,
-    .unroll = 16,
+    .unroll = 32,
     .expect = completion_expect,
 };
 

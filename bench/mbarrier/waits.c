@@ -61,7 +61,7 @@ const Benchmark mbarrier_poll = {
     .sweeps = {PLAIN_WAITS " cost=*"},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
-    .unroll = 64,
+    .unroll_for = unroll_by_cost,
     .expect = poll_expect,
 };
 
@@ -77,6 +77,7 @@ const Benchmark mbarrier_wait = {
     .sweeps = {PLAIN_WAITS, HINTED_WAITS},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
+    .unroll = 48,
     .expect = wait_expect,
 };
 
@@ -93,7 +94,7 @@ const Benchmark mbarrier_round = {
     .sweeps = {PLAIN_WAITS " threads=*", HINTED_WAITS " threads=32,1024"},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
-    .unroll = 16,
+    .unroll = 32,
     .expect = round_expect,
 };
 

@@ -1,4 +1,4 @@
-// Three clock64 reads, with the read under test between the last two. The first gap is subtracted.
+// Two gaps between clock64 reads: one holds a single read under test, the other eight more.
 #include <timing.h>
 
 DEVICE u64 read_timer() {
@@ -10,17 +10,31 @@ DEVICE u64 read_timer() {
 }
 
 KERNEL {
+    constexpr u32 MORE = 8, READS = MORE + 2;
+    SHARED(volatile u64, kept, READS + 3);
+    SHARED(volatile u32, narrow_kept, READS);
+    const bool narrow = TIMER == timer_clock || TIMER == timer_globaltimer_lo;
     const u64 first = read_timer();
-    // Per thread, or ptxas reads into a uniform register with a slower instruction.
-    u64 last = 0, kept = thread_index();
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        const u64 a = read_clock64(), b = read_clock64();
-        last = read_timer();
+        u64 readings[READS];
+        const u64 a = read_clock64();
+        readings[0] = read_timer();
+        const u64 b = read_clock64();
+        UNROLLED for (u32 i = 1; i < READS; i++) readings[i] = read_timer();
         const u64 c = read_clock64();
-        record_sample(launch, step, s64(c - b) - s64(b - a));
-        kept += last;
+        // Readings that are stored go to ordinary registers. Uniform ones are slower to read into,
+        // and copies to them would land in the gaps.
+        UNROLLED for (u32 i = 0; i < READS; i++) {
+            if (narrow)
+                narrow_kept[i] = u32(readings[i]);
+            else
+                kept[i] = readings[i];
+        }
+        kept[READS] = a, kept[READS + 1] = b, kept[READS + 2] = c;
+        record_sample(launch, step,
+                      (s64(kept[READS + 2] - 2 * kept[READS + 1] + kept[READS]) + MORE / 2) / MORE);
     }
-    stop_timer(launch, timer, kept);
-    CHECK(int(last - first) >= 0);
+    stop_timer(launch, timer);
+    CHECK(int((narrow ? narrow_kept[0] : kept[0]) - first) >= 0);
 }
