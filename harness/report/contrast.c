@@ -1,7 +1,7 @@
 #include "report/contrast.h"
 
+#include <ctype.h>
 #include <math.h>
-#include <stdlib.h>
 
 static void compare_costs(Contrast *contrast, const ReportCase *c, const ReportCase *baseline) {
     bool in_cycles = c->cycles.present && baseline->cycles.present;
@@ -109,8 +109,7 @@ char *contrast_name(Arena *arena, const ViewBenchmark *benchmark, const Contrast
     // A number, or a word such as "yes", means nothing without its axis.
     static const char *vague[] = {"yes", "no", "on", "off", "none", "all", "default"};
     Strings words = {vague, COUNT_OF(vague)};
-    uint64_t number;
-    if (parse_unsigned(group->value, &number) || contains_string(words, group->value) ||
+    if (isdigit((unsigned char)*group->value) || contains_string(words, group->value) ||
         contains_string(words, group->baseline))
         return formatted(arena, "%s=%s / %s", benchmark->axes.items[group->axis].name, group->value,
                          group->baseline);

@@ -43,12 +43,16 @@ char *format_number(Arena *arena, double value) {
     return formatted(arena, "%.*f", size < 9.995 ? 2 : size < 99.95, size < 0.005 ? 0 : value);
 }
 
-char *format_rate(Arena *arena, double per_second, const char *unit) {
+char *format_scaled(Arena *arena, double value, const char *gap) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     size_t prefix = 0;
-    for (; per_second >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
-        per_second /= 1000;
-    return formatted(arena, "%s %s%s/s", format_number(arena, per_second), prefixes[prefix], unit);
+    for (; value >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        value /= 1000;
+    return formatted(arena, "%s%s%s", format_number(arena, value), gap, prefixes[prefix]);
+}
+
+char *format_rate(Arena *arena, double per_second, const char *unit) {
+    return formatted(arena, "%s%s/s", format_scaled(arena, per_second, " "), unit);
 }
 
 char *format_count(Arena *arena, size_t count, const char *noun) {

@@ -29,6 +29,8 @@ double case_rate(const ReportCase *c);
 
 // About three significant digits: "0.03", "2.06", "28.4", "461", "12345".
 char *format_number(Arena *arena, double value);
+// As "1.23T", with `gap` before the prefix.
+char *format_scaled(Arena *arena, double value, const char *gap);
 // As "1.23 TB/s" or "456 Mop/s".
 char *format_rate(Arena *arena, double per_second, const char *unit);
 // As "1 case" or "3 cases".

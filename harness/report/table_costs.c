@@ -1,0 +1,121 @@
+// A benchmark's costs as cells, with rates, tails and footnotes.
+#include "base/numbers.h"
+#include "report/grid.h"
+#include "report/sections.h"
+#include "report/values.h"
+
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+    Index notes;
+    const char *unstable; // the first reason
+    size_t unstable_count;
+} Footnotes;
+
+// The unit of the first rate, or null.
+static const char *rate_unit(const ViewBenchmark *benchmark) {
+    FOR_EACH (c, benchmark->cases)
+        if (case_rate(c->c) > 0)
+            return c->c->work_unit;
+    return NULL;
+}
+
+static bool has_tail(const Timing *timing) {
+    return timing->tail > 0;
+}
+
+char *cost_legend(Arena *arena, const ViewBenchmark *benchmark) {
+    bool in_ns = !all_in_cycles(benchmark), tails = false, passes = false;
+    double spread = 0;
+    FOR_EACH (c, benchmark->cases) {
+        const Timing *timing = preferred_cost(c->c, in_ns).timing;
+        if (!timing)
+            continue;
+        tails |= has_tail(timing);
+        passes |= timing->passes.count > 1;
+        double furthest =
+            fmax(slowest_pass(timing) - timing->median, timing->median - fastest_pass(timing));
+        spread = fmax(spread, furthest / fmax(fabs(timing->median), 1));
+    }
+    Text legend = text_new(arena);
+    text_add(&legend, in_ns ? "ns" : "cycles");
+    if (tails)
+        text_add(&legend, " (99th percentile)");
+    if (rate_unit(benchmark))
+        text_printf(&legend, " (%s/s)", rate_unit(benchmark));
+    if (passes)
+        text_printf(&legend, ", passes within %.*f%%", spread < 0.0995, ceil(spread * 1000) / 10);
+    return legend.chars;
+}
+
+static void add_note(Text *suffix, Footnotes *footnotes, const char *note) {
+    text_printf(suffix, "[%zu]", 1 + index_add(suffix->arena, &footnotes->notes, note));
+}
+
+static Cell cell_of(Arena *arena, const ViewCase *of, bool in_ns, const char *rates,
+                    Footnotes *footnotes, bool mark_unaudited) {
+    const ReportCase *c = of->c;
+    Cost cost = preferred_cost(c, in_ns);
+    if (!cost.timing || c->status != STATUS_OK)
+        return (Cell){of, c->status == STATUS_TIMEOUT ? "TIMEOUT" : "FAILED", ""};
+    Text suffix = text_new(arena);
+    if (c->unstable) {
+        text_add(&suffix, "?");
+        footnotes->unstable = footnotes->unstable_count++ ? footnotes->unstable : c->unstable;
+    }
+    if (in_ns && !c->ns.present)
+        text_add(&suffix, " cycles");
+    if (c->note)
+        add_note(&suffix, footnotes, c->note);
+    if (mark_unaudited && c->audit != AUDIT_PASSED)
+        add_note(&suffix, footnotes, "not audited");
+    if (has_tail(cost.timing))
+        text_printf(&suffix, " (%s)", format_number(arena, cost.timing->tail));
+    if (case_rate(c) > 0)
+        text_printf(&suffix, " (%s)",
+                    same(c->work_unit, rates) ? format_scaled(arena, case_rate(c), "")
+                                              : format_rate(arena, case_rate(c), c->work_unit));
+    return (Cell){of, format_number(arena, cost.timing->median), suffix.chars};
+}
+
+static void print_map(Page page, const ViewBenchmark *benchmark, const ViewCase *c) {
+    const CostMap *map = &c->c->map;
+    Numbers costs = {0};
+    for (size_t i = 0; i < map->rows * map->columns; i++)
+        if (!isnan(map->cells[i]))
+            PUSH(page.arena, &costs, map->cells[i]);
+    if (!costs.count)
+        return;
+    Text words = text_new(page.arena);
+    const char *label = view_label(page.arena, benchmark, c, varying_axes(benchmark));
+    text_printf(&words, "%s%s%s by %s, %zu x %zu:", label, *label ? ", " : "",
+                map->row_label ? map->row_label : "row",
+                map->column_label ? map->column_label : "column", map->rows, map->columns);
+    static const char *const names[] = {" least", ", quartiles", "", "", ", most"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        text_printf(&words, "%s %s", names[i],
+                    format_number(page.arena, quantile(costs.items, costs.count, (double)i / 4)));
+    page_wrap(page, "  map: ", 4, words.chars);
+}
+
+void print_costs(Page page, const ViewBenchmark *benchmark, bool mark_unaudited) {
+    bool in_ns = !all_in_cycles(benchmark);
+    const char *rates = rate_unit(benchmark);
+    Footnotes footnotes = {0};
+    Cells cells = {0};
+    FOR_EACH (c, benchmark->cases)
+        if (c->c->status != STATUS_SKIPPED)
+            PUSH(page.arena, &cells,
+                 cell_of(page.arena, c, in_ns, rates, &footnotes, mark_unaudited));
+    print_grids(page, benchmark, cells);
+    FOR_EACH (c, benchmark->cases)
+        if (c->c->map.cells)
+            print_map(page, benchmark, c);
+    for (size_t i = 0; i < footnotes.notes.keys.count; i++)
+        page_wrap(page, formatted(page.arena, "  [%zu] ", i + 1), 6, footnotes.notes.keys.items[i]);
+    if (footnotes.unstable_count)
+        page_wrap(page,
+                  footnotes.unstable_count > 1 ? "  ? unstable, for example: " : "  ? unstable: ",
+                  4, footnotes.unstable);
+}
