@@ -33,7 +33,7 @@ Chart *chart_new(Site *site, Heading heading, double width) {
         .data = text_new(arena),
     };
     PUSH(arena, &site->charts, chart);
-    const double bold = 1.1;
+    const double bold = 1.04;
     paragraph(chart, heading.title, TITLE_SIZE * bold, "font title_font tc rgb ink");
     paragraph(chart, heading.subtitle, SMALL_SIZE, "font small_font tc rgb muted");
     chart->height += 6;

@@ -124,7 +124,7 @@ void ladder_chart(Site *site, Charts *charts) {
     bool guessed;
     Rungs rungs = choose_rungs(site, &guessed);
     Metric metric = ladder_metric(site, rungs);
-    RowChart rows = {.width = LADDER_WIDTH, .thick = 15};
+    RowChart rows = {.width = LADDER_WIDTH, .thick = site->machines.list.count > 1 ? 15 : 19};
     FOR_EACH (rung, rungs) {
         Row row = {0};
         PUSH(arena, &row.cells, rung->label);

@@ -127,11 +127,12 @@ static void draw_keys(Chart *chart, const Lines *lines) {
     Arena *arena = lines->site->arena;
     chart_machine_key(chart, lines->shown, lines->form_axes ? 5 : 0);
     Key key = {0};
+    // The widths differ by a hair, or the SVG terminal would draw every sample with one dash.
     for (size_t form = 0; lines->form_axes && form < lines->forms.keys.count; form++)
         PUSH(arena, &key,
              (KeyEntry){lines->forms.keys.items[form],
                         formatted(arena, "pt %u ps dot lw 1.4 lc rgb ink", form_markers[form]),
-                        formatted(arena, "lw 1.6 dt %zu lc rgb ink", form + 1)});
+                        formatted(arena, "lw 1.5%zu dt %zu lc rgb ink", form, form + 1)});
     chart_key(chart, key);
 }
 

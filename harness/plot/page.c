@@ -8,7 +8,7 @@
 #include "report/escape.h"
 #include "report/values.h"
 
-enum { MOST_REGRESSION_CHARTS = 8, MOST_REGRESSION_ROWS = 50 };
+enum { MOST_REGRESSION_CHARTS = 8, MOST_REGRESSION_ROWS = 50, MOST_OPEN_ROWS = 12 };
 
 typedef struct {
     Site *site;
@@ -126,7 +126,14 @@ static void add_benchmark(Page *page, const ViewBenchmark *benchmark) {
     FOR_EACH (c, benchmark->cases)
         index_add(site->arena, &numbers, c->c->id);
     Charts charts = main_charts(page, benchmark);
-    add_figures(page, charts, &numbers);
+    // A short table fills the room beside a lone chart.
+    bool beside = charts.count <= 1 && benchmark->cases.count <= MOST_OPEN_ROWS;
+    text_add(html, "<div class=\"charts\">\n");
+    FOR_EACH (chart, charts)
+        add_figure(page, *chart, &numbers);
+    if (beside)
+        page_benchmark_table(site, benchmark, true, html);
+    text_add(html, "</div>\n");
     if (charts.count >= MOST_CHARTS)
         note_uncharted(page, benchmark, charts);
     Charts ratios = {0};
@@ -136,7 +143,8 @@ static void add_benchmark(Page *page, const ViewBenchmark *benchmark) {
         add_figures(page, ratios, &numbers);
         text_add(html, "</details>\n");
     }
-    page_benchmark_table(site, benchmark, html);
+    if (!beside)
+        page_benchmark_table(site, benchmark, false, html);
     page_loops(site, benchmark, html);
     text_add(html, "</article>\n");
 }

@@ -10,7 +10,7 @@ const char *site_page(Site *site);
 
 // The page's parts. Each appends HTML.
 void page_machines(Site *site, Text *html);
-void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, Text *html);
+void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, bool open, Text *html);
 void page_loops(Site *site, const ViewBenchmark *benchmark, Text *html);
 // A machine's label behind its colour.
 const char *machine_badge(const Site *site, size_t machine);

@@ -65,6 +65,7 @@ void ratio_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts) {
     if (!compared)
         return;
     CaseList cases = all_cases(arena, benchmark);
+    sort_cases(benchmark, cases);
     Metric metric = metric_for(site, cases);
     CaseLists parts = split_cases(arena, cases, compared > 2 ? 24 : 40);
     for (const CaseList *part = parts.items;

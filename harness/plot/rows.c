@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { COLUMN_GAP = 14, WIDEST_LABELS = 620, NARROWEST_PLOT = 280, ROW_PADDING = 4 };
+enum { COLUMN_GAP = 14, WIDEST_LABELS = 620, SHORTEST_AXIS = 200, ROW_PADDING = 4 };
 
 Extent row_extent(const RowChart *rows) {
     Extent extent = {0};
@@ -29,14 +29,15 @@ Mark reading_mark(Arena *arena, size_t machine, const char *id, Reading reading)
 const char *rows_for_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases,
                            RowChart *rows) {
     AxisSet differing = axes_varying_in(benchmark, cases);
-    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
-        if (differing & AXIS_BIT(axis))
-            PUSH(arena, &rows->columns, benchmark->axes.items[axis].name);
+    AxisOrder order = axis_order(benchmark);
+    for (size_t i = 0; i < order.count; i++)
+        if (differing & AXIS_BIT(order.axes[i]))
+            PUSH(arena, &rows->columns, benchmark->axes.items[order.axes[i]].name);
     FOR_EACH (c, cases) {
         Row row = {0};
-        for (size_t axis = 0; axis < benchmark->axes.count; axis++)
-            if (differing & AXIS_BIT(axis))
-                PUSH(arena, &row.cells, view_value(benchmark, *c, axis));
+        for (size_t i = 0; i < order.count; i++)
+            if (differing & AXIS_BIT(order.axes[i]))
+                PUSH(arena, &row.cells, view_value(benchmark, *c, order.axes[i]));
         PUSH(arena, &rows->rows, row);
     }
     return shared_values(arena, benchmark, cases);
@@ -59,13 +60,14 @@ static Columns measure_columns(const RowChart *rows) {
     return columns;
 }
 
-static void draw_cells(Chart *chart, const Columns *columns, Strings cells, double y, double size,
-                       const char *style) {
+static void draw_cells(Chart *chart, const Columns *columns, Strings cells, size_t first, double y,
+                       double size, const char *style) {
     double x = CHART_MARGIN;
     for (size_t i = 0; i < cells.count; i++) {
-        chart_label(chart, x, y,
-                    text_fitted(chart->site->arena, cells.items[i], size, columns->widths[i]),
-                    style);
+        if (i >= first)
+            chart_label(chart, x, y,
+                        text_fitted(chart->site->arena, cells.items[i], size, columns->widths[i]),
+                        style);
         x += columns->widths[i] + COLUMN_GAP;
     }
 }
@@ -74,6 +76,14 @@ static void draw_cells(Chart *chart, const Columns *columns, Strings cells, doub
 static double text_anchor(const Scale *scale, const Mark *mark) {
     double start = scale->log ? scale->low * pow(scale->high / scale->low, 0.001) : 0;
     return isnan(mark->value) ? start : fmax(start, fmax(mark->value, mark->high));
+}
+
+static double widest_text(const RowChart *rows) {
+    double widest = 0;
+    FOR_EACH (row, rows->rows)
+        FOR_EACH (mark, row->marks)
+            widest = fmax(widest, text_width(mark->text, SMALL_SIZE));
+    return widest + CHART_MARGIN;
 }
 
 // The longest axis that leaves every mark's text inside `room`.
@@ -88,11 +98,21 @@ static double axis_length(const RowChart *rows, double room) {
     return floor(length);
 }
 
-static void draw_row(Chart *chart, const RowChart *rows, const Columns *columns, const Row *row) {
+// Rows that differ only in their last cell are a group: they share a band and their other cells.
+static bool continues_group(const RowChart *rows, const Row *row) {
+    bool continues = row != rows->rows.items && row->cells.count > 1;
+    for (size_t i = 0; continues && i + 1 < row->cells.count; i++)
+        continues = same(row->cells.items[i], row[-1].cells.items[i]);
+    return continues;
+}
+
+static void draw_row(Chart *chart, const RowChart *rows, const Columns *columns, const Row *row,
+                     bool shaded) {
     double top = chart->height, height = (double)row->marks.count * rows->thick + 2 * ROW_PADDING;
-    if ((row - rows->rows.items) % 2 == 0)
+    if (shaded)
         text_printf(&chart->setup, "eval band(%.0f, %.0f)\n", top, top + height);
-    draw_cells(chart, columns, row->cells, top + height / 2, LABEL_SIZE, "tc rgb ink");
+    size_t first = continues_group(rows, row) ? row->cells.count - 1 : 0;
+    draw_cells(chart, columns, row->cells, first, top + height / 2, LABEL_SIZE, "tc rgb ink");
     FOR_EACH (mark, row->marks) {
         double y = top + ROW_PADDING + ((double)(mark - row->marks.items) + 0.5) * rows->thick;
         text_printf(&chart->data, "%g %zu %g %g %g %g \"%s\"", y, mark->machine + 1, mark->value,
@@ -116,17 +136,21 @@ static void draw_key(Chart *chart, const RowChart *rows) {
 Chart *row_chart(Site *site, const RowChart *rows) {
     Columns columns = measure_columns(rows);
     double left = CHART_MARGIN + fmax(columns.total, 16);
-    Chart *chart = chart_new(site, rows->heading, fmax(rows->width, left + NARROWEST_PLOT + 60));
+    Chart *chart =
+        chart_new(site, rows->heading, fmax(rows->width, left + SHORTEST_AXIS + widest_text(rows)));
     draw_key(chart, rows);
     if (rows->columns.count) {
-        draw_cells(chart, &columns, rows->columns, chart->height + 8, SMALL_SIZE,
+        draw_cells(chart, &columns, rows->columns, 0, chart->height + 8, SMALL_SIZE,
                    "font small_font tc rgb muted");
         chart->height += LINE_HEIGHT + 2;
     }
     double top = chart->height;
     text_add(&chart->data, "# pixels_down machine value low high text_at text\n");
-    FOR_EACH (row, rows->rows)
-        draw_row(chart, rows, &columns, row);
+    bool shaded = false;
+    FOR_EACH (row, rows->rows) {
+        shaded ^= !continues_group(rows, row);
+        draw_row(chart, rows, &columns, row, shaded);
+    }
 
     double length = axis_length(rows, chart->width - CHART_MARGIN - left);
     Scale scale = rows->scale;

@@ -32,20 +32,30 @@ const char *axis_names(Arena *arena, const ViewBenchmark *benchmark, AxisSet axe
     return join(arena, names, separator);
 }
 
+AxisOrder axis_order(const ViewBenchmark *benchmark) {
+    AxisOrder order = {0};
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (!benchmark->axes.items[axis].contrast)
+            order.axes[order.count++] = axis;
+    for (size_t axis = benchmark->axes.count; axis-- > 0;)
+        if (benchmark->axes.items[axis].contrast)
+            order.axes[order.count++] = axis;
+    return order;
+}
+
 static int by_values(const void *left, const void *right, void *context) {
     const ViewCase *a = *(const ViewCase *const *)left, *b = *(const ViewCase *const *)right;
-    const ViewBenchmark *benchmark = context;
-    // Contrasted axes go last, which puts the forms being compared next to each other.
-    for (int contrasted = 0; contrasted < 2; contrasted++)
-        for (size_t axis = 0; axis < benchmark->axes.count; axis++)
-            if (benchmark->axes.items[axis].contrast == contrasted && a->at[axis] != b->at[axis])
-                return a->at[axis] < b->at[axis] ? -1 : 1;
+    const AxisOrder *order = context;
+    for (size_t i = 0; i < order->count; i++)
+        if (a->at[order->axes[i]] != b->at[order->axes[i]])
+            return a->at[order->axes[i]] < b->at[order->axes[i]] ? -1 : 1;
     return 0;
 }
 
-static void sort_cases(const ViewBenchmark *benchmark, CaseList cases) {
+void sort_cases(const ViewBenchmark *benchmark, CaseList cases) {
+    AxisOrder order = axis_order(benchmark);
     if (cases.count)
-        qsort_r(cases.items, cases.count, sizeof(const ViewCase *), by_values, (void *)benchmark);
+        qsort_r(cases.items, cases.count, sizeof(const ViewCase *), by_values, &order);
 }
 
 static Sweep sweep_along(Arena *arena, const ViewBenchmark *benchmark, CaseList sorted,
@@ -83,22 +93,66 @@ static int by_length(const void *left, const void *right) {
                            : (a->axis < b->axis) - (a->axis > b->axis);
 }
 
-// The longest sweep goes first; a later one is kept only if it shows cases that are still unseen.
+// Flags, for each flagged case, those that it is contrasted with on any of `axes`.
+static void add_baselines(Arena *arena, const ViewBenchmark *benchmark, AxisSet axes, bool *flags) {
+    AxisSet varying = varying_axes(benchmark);
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
+        if (!(axes & varying & AXIS_BIT(axis)))
+            continue;
+        AxisSet others = varying & ~AXIS_BIT(axis);
+        Index wanted = {0};
+        FOR_EACH (c, benchmark->cases)
+            if (flags[c - benchmark->cases.items])
+                index_add(arena, &wanted, view_label(arena, benchmark, c, others));
+        FOR_EACH (c, benchmark->cases)
+            if (same(view_value(benchmark, c, axis), benchmark->axes.items[axis].baseline) &&
+                index_find(&wanted, view_label(arena, benchmark, c, others)) != NOT_FOUND)
+                flags[c - benchmark->cases.items] = true;
+    }
+}
+
+static bool *uncovered(Arena *arena, const ViewBenchmark *benchmark, const bool *covered) {
+    bool *flags = NEW(arena, bool, benchmark->cases.count);
+    for (size_t i = 0; i < benchmark->cases.count; i++)
+        flags[i] = !covered[i];
+    return flags;
+}
+
+// A foreign report declares no contrasts, and then every axis is one.
+static AxisSet contrasted_axes(const ViewBenchmark *benchmark) {
+    AxisSet axes = 0;
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (benchmark->axes.items[axis].contrast || !benchmark->info->axes.count)
+            axes |= AXIS_BIT(axis);
+    return axes;
+}
+
+// The longest sweep goes first. A later one keeps only the curves that show cases still unseen,
+// or their baselines.
 static void choose_sweeps(Arena *arena, const ViewBenchmark *benchmark, CaseList sorted,
                           bool *covered, Layout *layout) {
     Sweep sweeps[VIEW_MAX_AXES];
     for (size_t axis = 0; axis < benchmark->axes.count; axis++)
         sweeps[axis] = sweep_along(arena, benchmark, sorted, axis);
     qsort(sweeps, benchmark->axes.count, sizeof(Sweep), by_length);
-    for (size_t i = 0; i < benchmark->axes.count; i++) {
-        size_t unseen = 0;
+    for (size_t i = 0; i < benchmark->axes.count && sweeps[i].curves.count; i++) {
+        bool *wanted = NEW(arena, bool, sorted.count);
         FOR_EACH (curve, sweeps[i].curves)
+            FOR_EACH (c, *curve)
+                wanted[*c - benchmark->cases.items] = !covered[*c - benchmark->cases.items];
+        add_baselines(arena, benchmark, contrasted_axes(benchmark), wanted);
+        Sweep kept = {.axis = sweeps[i].axis};
+        FOR_EACH (curve, sweeps[i].curves) {
+            bool keep = false;
             FOR_EACH (c, *curve) {
-                unseen += !covered[*c - benchmark->cases.items];
+                keep |= wanted[*c - benchmark->cases.items];
                 covered[*c - benchmark->cases.items] = true;
             }
-        if (unseen)
-            PUSH(arena, &layout->sweeps, sweeps[i]);
+            if (keep)
+                PUSH(arena, &kept.curves, *curve);
+        }
+        if (kept.curves.count)
+            PUSH(arena, &layout->sweeps, kept);
     }
 }
 
@@ -188,17 +242,6 @@ CaseLists split_cases(Arena *arena, CaseList cases, size_t most) {
     return parts;
 }
 
-// A foreign report declares no contrasts, and then every axis of words is one.
-static AxisSet contrasted_words(const ViewBenchmark *benchmark, const Layout *layout) {
-    AxisSet axes = 0;
-    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
-        if (benchmark->axes.items[axis].contrast || !benchmark->info->axes.count)
-            axes |= AXIS_BIT(axis);
-    FOR_EACH (sweep, layout->sweeps)
-        axes &= ~AXIS_BIT(sweep->axis);
-    return axes;
-}
-
 Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark) {
     Layout layout = {0};
     CaseList sorted = all_cases(arena, benchmark), bars = {0};
@@ -206,9 +249,13 @@ Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark) {
     bool *covered = NEW(arena, bool, sorted.count);
     choose_sweeps(arena, benchmark, sorted, covered, &layout);
 
-    AxisSet contrasted = contrasted_words(benchmark, &layout);
+    AxisSet contrasted = contrasted_axes(benchmark);
+    FOR_EACH (sweep, layout.sweeps)
+        contrasted &= ~AXIS_BIT(sweep->axis);
+    bool *wanted = uncovered(arena, benchmark, covered);
+    add_baselines(arena, benchmark, contrasted, wanted);
     FOR_EACH (c, benchmark->cases)
-        if (!covered[c - benchmark->cases.items] || !(departures(benchmark, c) & ~contrasted))
+        if (wanted[c - benchmark->cases.items] || !(departures(benchmark, c) & ~contrasted))
             PUSH(arena, &bars, c);
     bool only_a_baseline = bars.count == 1 && covered[bars.items[0] - benchmark->cases.items];
     if (!only_a_baseline)

@@ -19,6 +19,15 @@ typedef struct {
 
 Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark);
 
+// From the slowest-changing column of a chart to the fastest. The first contrast comes last, which
+// puts the forms being compared next to each other.
+typedef struct {
+    size_t count, axes[VIEW_MAX_AXES];
+} AxisOrder;
+
+AxisOrder axis_order(const ViewBenchmark *benchmark);
+void sort_cases(const ViewBenchmark *benchmark, CaseList cases); // in that order
+
 // Splits cases into groups that each vary on few axes, and that repeat the baseline.
 CaseLists group_cases(Arena *arena, const ViewBenchmark *benchmark, CaseList cases);
 // Splits evenly into lists of at most `most`.

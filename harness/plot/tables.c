@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_OPEN_ROWS = 8, MOST_NAMED_OPCODES = 4 };
+enum { MOST_NAMED_OPCODES = 4 };
 
 const char *machine_badge(const Site *site, size_t machine) {
     return formatted(site->arena, "<span class=\"gpu\"><i style=\"background:#%06x\"></i>%s</span>",
@@ -116,6 +116,10 @@ static void add_cost(Site *site, const ReportCase *c, Text *html) {
     text_printf(html, "<b>%s</b> %s", format_number(arena, cost.timing->median), cost.unit);
     if (!same(low, high))
         text_printf(html, " <span>(%s to %s)</span>", low, high);
+    Cost other = preferred_cost(c, same(cost.unit, "cycles"));
+    if (other.timing != cost.timing)
+        text_printf(html, " <span>· %s %s</span>", format_number(arena, other.timing->median),
+                    other.unit);
     if (cost.timing->tail > 0)
         add_detail(html,
                    formatted(arena, "99th percentile %s", format_number(arena, cost.timing->tail)));
@@ -145,14 +149,13 @@ static void add_cell(Site *site, const Machine *machine, const char *id, Text *h
     text_add(html, "</td>");
 }
 
-void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, Text *html) {
+void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, bool open, Text *html) {
     Arena *arena = site->arena;
     AxisSet axes = varying_axes(benchmark);
     const char *shared = shared_values(arena, benchmark, all_cases(arena, benchmark));
     text_printf(html, "<details class=\"cases\"%s><summary>Table of %s%s%s</summary>\n",
-                benchmark->cases.count <= MOST_OPEN_ROWS ? " open" : "",
-                format_count(arena, benchmark->cases.count, "case"), *shared ? " with " : "",
-                escape_xml(arena, shared));
+                open ? " open" : "", format_count(arena, benchmark->cases.count, "case"),
+                *shared ? " with " : "", escape_xml(arena, shared));
     text_add(html, "<div class=\"scroll\"><table>\n<tr>");
     for (size_t axis = 0; axis < benchmark->axes.count; axis++)
         if (axes & AXIS_BIT(axis))

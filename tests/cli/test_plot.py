@@ -72,6 +72,14 @@ def test_each_benchmark_gets_the_charts_that_fit(plot):
     assert {"SM", "address", "cycles"} <= set(texts(charts / "alpha-map-map.svg"))
 
 
+def test_a_bar_has_its_baseline_beside_it_though_that_is_on_a_line(plot):
+    ids = [f"a/b/form=plain/n={n}" for n in (1, 2, 3)] + ["a/b/form=other/n=3"]
+    axes = [{"name": "form", "baseline": "plain", "contrast": True}, {"name": "n", "baseline": "1"}]
+    charts = plot(report([case(one, 1 + i) for i, one in enumerate(ids)],
+                         benchmarks=[{"name": "a/b", "axes": axes}]))
+    assert [row[2] for row in data(charts / "a-b-bars-form-n.dat")] == ["1", "3", "4"]
+
+
 def test_units(plot):
     content = report([case("a/b/x=p", 40), case("a/b/x=q", 80), case("a/host", ns=5000)],
                      device={"clock_mhz": 2000})
