@@ -1,0 +1,258 @@
+// What each choice in an atomic costs: its operation, type, memory, order and scope, and how many
+// threads want the same word.
+#include "atomics/access.h"
+
+#define ARITHMETIC "add,min,max,and,or,xor,inc"
+#define TYPES "u32,s32,u64,f16,bf16,f16x2,f32,f64,f32x2,f32x4,f16x8,b128"
+#define GLOBAL "memory=global space=global "
+#define SHARED "memory=shared space=shared "
+#define REMOTE "memory=remote space=cluster "
+
+// clang-format off
+#define MEMORY_AXES {"memory", "global,shared,remote"}, {"space", "generic,global,shared,cluster", .contrast = true}
+#define SCOPE_AXIS {"scope", "gpu,cta,cluster,sys"}
+#define FORM_AXIS {"form", "atom,red", .contrast = true, .implicit = true}
+#define BLOCKS_AXIS {"blocks", "sms,1,4,16", .at_launch = true, .min = 1, .max = 4096}
+// clang-format on
+
+static const Benchmark latency = {
+    .name = "atomics/latency",
+    .question = "How long until an atomic or an atomic load returns its value?",
+    .operation =
+        "one atom whose operand is the result of the one before, or one load whose address "
+        "is, with the fences that its order takes; one thread on every SM, over 64 "
+        "addresses in global memory",
+    .axes = {{"op", ARITHMETIC ",exch,cas,load"},
+             {"type", TYPES},
+             MEMORY_AXES,
+             {"order", "relaxed,acquire,release,acq_rel", .contrast = true},
+             SCOPE_AXIS},
+    .sweeps = {"op=add,load memory=* space=*", GLOBAL "op=*", SHARED "op=*", GLOBAL "type=*",
+               SHARED "type=*", GLOBAL "op=exch,cas type=u64,b128", "type=u64,f32 memory=*",
+               REMOTE "type=u64,f32", GLOBAL "order=* scope=*",
+               GLOBAL "op=load order=relaxed,acquire scope=cta,gpu", SHARED "order=* scope=cta"},
+    .illegal = access_illegal,
+    .needs = access_needs,
+    .shape = chain_shape,
+    .unroll = ACCESS_UNROLL,
+    .expect = access_expect,
+};
+
+static Access visible_write(const Case *c) {
+    Access access = access_of(c);
+    access.form = same(access.op, "store") ? "atom" : "red";
+    return access;
+}
+
+static const char *until_visible_illegal(const Case *c) {
+    return access_rule(visible_write(c));
+}
+
+static void until_visible_expect(const Case *c, Expectations *e) {
+    Access write = visible_write(c), read = access_of(c);
+    read.op = "load";
+    expect_instruction(e, write, 1);
+    expect_fences(e, write);
+    expect_instruction(e, read, 1);
+}
+
+static const Benchmark until_visible = {
+    .name = "atomics/until_visible",
+    .question = "How long until a red or an atomic store can be read back?",
+    .operation = "one red or store, then a relaxed load of the same word at the same scope, whose "
+                 "result is the next operand; one thread on every SM",
+    .axes = {{"op", ARITHMETIC ",store"},
+             {"type", "u32"},
+             MEMORY_AXES,
+             {"order", "relaxed,release", .contrast = true},
+             SCOPE_AXIS},
+    .sweeps = {GLOBAL "op=add,store order=*", SHARED "op=add,store scope=cta",
+               REMOTE "op=add,store scope=cluster"},
+    .illegal = until_visible_illegal,
+    .needs = access_needs,
+    .shape = chain_shape,
+    .unroll = ACCESS_UNROLL,
+    .expect = until_visible_expect,
+};
+
+static const Benchmark throughput = {
+    .name = "atomics/throughput",
+    .question = "How many atomics can the GPU do when no two threads share a word?",
+    .operation = "one warp's atom, red, load or store on 32 adjacent values, as the time that it "
+                 "takes of its SM while every SM is kept busy",
+    .axes = {{"op", ARITHMETIC ",exch,cas,load,store"},
+             FORM_AXIS,
+             {"type", TYPES},
+             MEMORY_AXES,
+             {"order", "relaxed,acquire,release,acq_rel", .contrast = true},
+             SCOPE_AXIS,
+             {"threads", "512,32,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32}},
+    .sweeps = {"form=* memory=* space=*", GLOBAL "op=*", SHARED "op=max,exch,cas,load,store",
+               GLOBAL "type=*", GLOBAL "form=red type=u64,f16x2,f32,f64,f32x4",
+               SHARED "type=u64,f32", GLOBAL "op=exch,cas type=b128", GLOBAL "form=* order=*",
+               GLOBAL "form=* threads=*"},
+    .illegal = access_illegal,
+    .needs = access_needs,
+    .shape = independent_shape,
+    .unroll = ACCESS_UNROLL,
+    .expect = access_expect,
+};
+
+enum { PLACEMENTS = 8, PLACEMENT_BYTES = 4096, SHARED_STRIDE_LIMIT = 1024, CAS_CONTENDERS = 256 };
+
+// For kernels/atomics/contended.h. The counters take `bytes`.
+static Shape contended_shape(const Case *c, const DeviceLimits *device, uint32_t bytes) {
+    uint32_t threads = axis_number(c, "threads"), warps = (threads + WARP - 1) / WARP;
+    uint32_t blocks = axis_is(c, "blocks", "sms") ? device->sm_count : axis_number(c, "blocks");
+    Shape shape = {
+        .span = blocks > 1 ? SPAN_GRID : SPAN_BLOCK,
+        .operations_per_step = (double)warps * blocks,
+        .max_steps = UINT32_MAX / (threads * blocks),
+        .work = (double)threads / warps,
+        .work_unit = "op",
+    };
+    if (axis_is(c, "space", "shared")) {
+        shape.shared_bytes = bytes;
+    } else {
+        shape.placements = PLACEMENTS;
+        shape.data_bytes = shape.extra[0] = PLACEMENTS * PLACEMENT_BYTES + bytes;
+    }
+    return shape;
+}
+
+static const char *contended_illegal(const Case *c) {
+    if (axis_is(c, "space", "shared") && !axis_is(c, "blocks", "1"))
+        return "only one block can contend for shared memory";
+    return access_illegal(c);
+}
+
+static const char *contention_illegal(const Case *c) {
+    uint32_t stride = axis_number(c, "stride");
+    if (stride % access_pitch(access_of(c)) != 0)
+        return "the stride must be a multiple of the type's size";
+    if (axis_is(c, "space", "shared") && stride > SHARED_STRIDE_LIMIT)
+        return "a stride in shared memory is at most 1024 bytes";
+    return contended_illegal(c);
+}
+
+static Shape contention_shape(const Case *c, const DeviceLimits *device) {
+    return contended_shape(c, device, WARP * axis_number(c, "stride") + 8);
+}
+
+static const Benchmark contention = {
+    .name = "atomics/contention",
+    .question = "What does it cost when threads want the same word, sector or line?",
+    .operation =
+        "one warp's relaxed atomic, as its share of the whole grid's time; all warps use "
+        "the same words, `lanes` lanes to a word and the words `stride` bytes apart (0: the "
+        "same word, 4: eight to a sector, 32: four to a line, 128 and up: a line each)",
+    .axes = {{"op", "add,max,exch"},
+             FORM_AXIS,
+             {"type", "u32,u64,f32"},
+             {"space", "global,shared"},
+             {"lanes", "1,2,8,32", .at_launch = true, .min = 1, .max = 32},
+             {"stride", "128,0,4,32,4224", .at_launch = true, .max = 65536, .step = 4},
+             {"threads", "128,32,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32},
+             BLOCKS_AXIS},
+    .sweeps = {"form=* stride=*", "form=* lanes=*", "stride=0 blocks=*",
+               "stride=0 threads=* blocks=1", "stride=0 op=max,exch", "stride=0 type=*",
+               "space=shared stride=0,4,128 blocks=1", "space=shared stride=4 lanes=* blocks=1",
+               "space=shared stride=0 type=f32 blocks=1"},
+    .illegal = contention_illegal,
+    .shape = contention_shape,
+    .unroll = 4,
+    .expect = access_expect,
+};
+
+static const char *counter_illegal(const Case *c) {
+    bool is_crowd = axis_is(c, "blocks", "sms") ||
+                    axis_number(c, "threads") * axis_number(c, "blocks") > CAS_CONTENDERS;
+    if (axis_is(c, "method", "cas_loop") && is_crowd)
+        return "a CAS loop's retries grow with the square of its threads; the limit is 256";
+    return contended_illegal(c);
+}
+
+static Shape counter_shape(const Case *c, const DeviceLimits *device) {
+    return contended_shape(c, device, sizeof(uint32_t));
+}
+
+static void counter_expect(const Case *c, Expectations *e) {
+    Access access = access_of(c);
+    if (axis_is(c, "method", "cas_loop")) {
+        access.op = "load";
+        expect_instruction(e, access, 1);
+        access.op = "cas";
+    }
+    expect_instruction(e, access, 1);
+    if (axis_is(c, "method", "aggregated"))
+        expect(e, EXPECT_SOMEWHERE, 0, "VOTE*");
+}
+
+static const Benchmark counter = {
+    .name = "atomics/counter",
+    .question =
+        "Is a ticket cheaper by a plain atomic, by one atomic for the warp, or by a CAS loop?",
+    .operation =
+        "one warp's threads each add one to the same counter and wait for the old value, as "
+        "its share of the whole grid's time; `aggregated` is the compiler's own rewrite, and "
+        "`cas_loop` is a load and as many cas as it takes",
+    .axes = {{"method", "native,aggregated,cas_loop", .contrast = true},
+             {"space", "global,shared"},
+             {"threads", "32,1,128,1024", .at_launch = true, .min = 1, .max = 1024},
+             BLOCKS_AXIS},
+    .sweeps = {"method=* space=* threads=1,32 blocks=1", "method=native,aggregated threads=128",
+               "method=native,aggregated space=shared threads=1024 blocks=1"},
+    .illegal = counter_illegal,
+    .shape = counter_shape,
+    .unroll = 1, // so that a thread has its ticket before it asks for the next
+    .expect = counter_expect,
+};
+
+enum { MAP_COLUMNS = 64, MAP_LINKS = 6 };
+
+static Shape map_shape(const Case *c, const DeviceLimits *device) {
+    return (Shape){
+        .blocks = device->sm_count,
+        .shared_bytes = device->shared_bytes_per_block, // so that no two blocks share an SM
+        .data_bytes = (uint64_t)MAP_COLUMNS * axis_number(c, "stride"),
+        .steps = MAP_COLUMNS,
+        .samples = MAP_COLUMNS * device->sm_count,
+        .map_columns = MAP_COLUMNS,
+    };
+}
+
+static void map_expect(const Case *c, Expectations *e) {
+    Access access = access_of(c);
+    access.op = "max";
+    expect_instruction(e, access, MAP_LINKS);
+    expect(e, EXPECT_EXACTLY, 2, "@(CS2R|CS2UR|S2UR)* *,SR_CLOCKLO");
+}
+
+static const Benchmark map = {
+    .name = "atomics/map",
+    .question = "Which addresses are near each SM in L2, and which are far?",
+    .operation = "one relaxed atom.max that waits for the one before, from one SM to one of 64 "
+                 "addresses `stride` bytes apart",
+    .method = METHOD_MAP,
+    .axes = {{"stride", "4096,128,32768", .at_launch = true, .min = 4, .max = 1 << 21, .step = 4}},
+    .sweeps = {"stride=4096"},
+    .map_rows = "SM",
+    .map_columns = "address",
+    .shape = map_shape,
+    .unroll = 1,
+    .expect = map_expect,
+};
+
+const Suite atomics_suite = {
+    .name = "atomics",
+    .summary = "atom, red, atomic loads and stores: latency, throughput and contention",
+    .benchmarks = (const Benchmark *const[]){&latency, &until_visible, &throughput, &contention,
+                                             &counter, &map, NULL},
+    .ladder =
+        {{"shared atomic add",
+          "atomics/latency/op=add/type=u32/memory=shared/space=shared/order=relaxed/scope=gpu"},
+         {"global atomic add",
+          "atomics/latency/op=add/type=u32/memory=global/space=global/order=relaxed/scope=gpu"},
+         {"global atomic add, acq_rel",
+          "atomics/latency/op=add/type=u32/memory=global/space=global/order=acq_rel/scope=gpu"}},
+};

@@ -1,0 +1,38 @@
+// Three ways for every thread to draw a ticket from one counter.
+#define FORM form_atom
+#define OP op_add
+#define TYPE type_u32
+#include "contended.h"
+
+DEVICE u32 add_by_cas(Address counter, u32 amount) {
+    u32 seen = atomic_load(ORDER, SCOPE, SPACE, counter), expected;
+    ROLLED do {
+        expected = seen;
+        seen = atomic_cas(ORDER, SCOPE, SPACE, counter, expected, expected + amount);
+    }
+    while (seen != expected)
+        ;
+    return seen;
+}
+
+KERNEL {
+    // ptxas merges a warp's atomics where it can prove that their address is the same.
+    DYNAMIC_SHARED(storage);
+    const Address uniform = SPACE == space_shared ? shared_address(SPACE, storage) : launch.data;
+    const Address counter =
+        (METHOD == method_aggregated ? uniform : claim_memory(launch)) + counters_offset(launch);
+    clear_shared_counter(counter);
+
+    u32 tickets = 0;
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        if (METHOD == method_cas_loop)
+            tickets ^= add_by_cas(counter, launch.one);
+        else
+            tickets ^= atomic_update(OP, ORDER, SCOPE, SPACE, counter, launch.one);
+    }
+    stop_timer(launch, timer, tickets);
+
+    if (sees_final_counts(launch))
+        CHECK(load_volatile(SPACE, counter) == STEPS * block_threads() * blocks_per_counter());
+}

@@ -1,0 +1,3 @@
+#define FORM form_atom
+#define HINT hint_none
+#include "chain.h"

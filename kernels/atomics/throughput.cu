@@ -1,0 +1,2 @@
+#define HINT hint_none
+#include "independent.h"

@@ -1,0 +1,3 @@
+#define FORM form_red
+#define HINT hint_none
+#include "chain.h"

@@ -1,0 +1,5 @@
+#include "pressure.h"
+
+KERNEL {
+    compete(launch, false);
+}
