@@ -4,6 +4,9 @@ extern const Suite timers_suite;
 extern const Suite mbarrier_suite;
 extern const Suite atomics_suite;
 extern const Suite hints_suite;
+extern const Suite barriers_suite;
+extern const Suite cluster_suite;
+extern const Suite pipeline_suite;
 extern const Suite fences_suite;
 
 const Suite *const suites[] = {
@@ -11,6 +14,9 @@ const Suite *const suites[] = {
     &mbarrier_suite,
     &atomics_suite,
     &hints_suite,
+    &barriers_suite,
+    &cluster_suite,
+    &pipeline_suite,
     &fences_suite,
     NULL,
 };

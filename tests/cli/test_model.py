@@ -87,7 +87,8 @@ def sample(gpubench, arch, pick):
 @pytest.mark.parametrize("suite", SUITES)
 def test_every_default_case_passes(standin, suite):
     listed = standin("list", "--suite", suite, "--arch", "sm_90", "--cases").stdout.split()
-    assert [case["id"] for case in measured(standin, "--suite", suite)] == listed
+    cases = measured(standin, "--suite", suite, sms=16 if suite == "cluster" else 4)
+    assert [case["id"] for case in cases] == listed
 
 
 @pytest.mark.unsanitized

@@ -42,6 +42,7 @@ void *static_shared(const void *declaration, u64 bytes);
 void *dynamic_shared();
 Address shared_offset(const volatile void *variable); // generic to space_shared
 Address map_to_rank(u32 space, Address address, u32 rank);
+u32 rank_of(Address address); // in space_cluster
 
 // Checks that `space` holds these bytes at that alignment, and returns where they are.
 void *locate(u32 space, Address address, u64 bytes, u64 alignment);

@@ -84,6 +84,10 @@ Address map_to_rank(u32 space, Address address, u32 rank) {
     return address - Address(block->shared) + Address(block->cluster->blocks[rank].shared);
 }
 
+u32 rank_of(Address address) {
+    return u32(address >> RANK_SHIFT);
+}
+
 void *locate(u32 space, Address address, u64 bytes, u64 alignment) {
     REQUIRE(address % alignment == 0, "address 0x%llx is not a multiple of %llu", address,
             alignment);

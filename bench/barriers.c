@@ -1,0 +1,251 @@
+// Synchronization inside a block without an mbarrier, and the same jobs done with one.
+#include "bench/mbarrier/mbarrier.h"
+
+#include <ctype.h>
+
+// clang-format off
+#define OP_AXIS(values) {"op", values, .contrast = true}
+#define COST_AXIS {"cost", "latency,issue"}
+#define PRIMITIVE_AXIS {"primitive", "syncthreads,named,mbarrier,mbarrier_try_wait", .contrast = true}
+// clang-format on
+#define CHAINS "; latency is one chain, and issue is eight that take turns"
+
+// The `op` axis as SASS spells it.
+static const char *op_in_capitals(const Case *c, Expectations *e) {
+    char *op = copy_string(e->arena, axis_value(c, "op"));
+    for (char *at = op; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return op;
+}
+
+static Shape one_warp(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return (Shape){.threads = WARP};
+}
+
+static void warp_sync_expect(const Case *c, Expectations *e) {
+    double loops = axis_is(c, "path", "divergent") ? 2 : 1;
+    bool has_payload = axis_is(c, "payload", "word");
+    expect(e, EXPECT_EXACTLY, has_payload * loops, "STS");
+    expect(e, EXPECT_EXACTLY, has_payload * loops, "LDS");
+    if (axis_is(c, "path", "converged")) {
+        expect(e, EXPECT_EXACTLY, 0, "WARPSYNC*");
+        expect_note(e, EXPECT_NOTE, "NOP", "ptxas knows that the warp is converged, and emits NOP");
+    } else {
+        expect(e, EXPECT_SOMEWHERE, 1, "WARPSYNC*");
+    }
+}
+
+static const Benchmark warp_sync = {
+    .name = "barriers/warp_sync",
+    .question = "What does __syncwarp cost, converged and divergent?",
+    .operation = "one bar.warp.sync, in a converged warp or from two "
+                 "branches of half a warp each; with a payload, each lane also stores a word and "
+                 "loads another lane's, and without, no data is published",
+    .axes = {{"path", "converged,divergent", .contrast = true}, {"payload", "none,word"}},
+    .shape = one_warp,
+    .expect = warp_sync_expect,
+};
+
+static void shuffle_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1, "SHFL.%s", op_in_capitals(c, e));
+}
+
+static const Benchmark shuffle = {
+    .name = "barriers/shuffle",
+    .question = "What does a shuffle cost?",
+    .operation = "one 32-bit shfl.sync by every warp" CHAINS,
+    .axes = {OP_AXIS("idx,bfly,up,down"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
+    .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
+    .unroll = 64,
+    .expect = shuffle_expect,
+};
+
+static void vote_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1, axis_is(c, "op", "all") ? "VOTE?(U).ALL" : "VOTE?(U).ANY");
+}
+
+static const Benchmark vote = {
+    .name = "barriers/vote",
+    .question = "What does a warp vote cost?",
+    .operation = "one vote.sync by every warp, with the test that makes each lane's predicate from "
+                 "the last result" CHAINS,
+    .axes = {OP_AXIS("ballot,any,all"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
+    .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
+    .unroll = 64,
+    .expect = vote_expect,
+};
+
+static const char *match_illegal(const Case *c) {
+    if (axis_is(c, "op", "all") && axis_number(c, "groups") > 1)
+        return "match.all gives every lane one result, so its chain has one group";
+    return NULL;
+}
+
+static void match_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1, "MATCH.%s", op_in_capitals(c, e));
+}
+
+static const Benchmark match = {
+    .name = "barriers/match",
+    .question = "What does match.sync cost, by the number of different values in the warp?",
+    .operation = "one 32-bit match.sync by every warp" CHAINS,
+    .axes = {OP_AXIS("any,all"),
+             COST_AXIS,
+             {"groups", "1,2,8,32", .at_launch = true, .min = 1, .max = WARP},
+             WARPS_AXIS("32,128,512")},
+    .sweeps = {"op=* cost=* groups=*"},
+    .illegal = match_illegal,
+    .expect = match_expect,
+};
+
+static void redux_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1, "?(C)REDUX.%s",
+           axis_is(c, "op", "add") ? "SUM" : op_in_capitals(c, e));
+}
+
+static const Benchmark redux = {
+    .name = "barriers/redux",
+    .question = "What does a warp reduction in one instruction cost?",
+    .operation = "one redux.sync by every warp, and the add or xor that makes the lanes differ "
+                 "again" CHAINS,
+    .axes = {OP_AXIS("add,max,or"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
+    .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
+    .unroll = 64,
+    .expect = redux_expect,
+};
+
+static Needs elect_needs(const Case *c) {
+    return (Needs){axis_is(c, "leader", "elect") ? 90 : 80};
+}
+
+static void elect_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, axis_is(c, "leader", "elect"), "ELECT");
+    expect(e, EXPECT_EXACTLY, 1, "STS");
+}
+
+static const Benchmark elect = {
+    .name = "barriers/elect",
+    .question = "Does elect.sync cost more than testing the lane's number?",
+    .operation = "one add and shared store by one lane, chosen by elect.sync each time or by a "
+                 "test made before the loop",
+    .axes = {{"leader", "thread_id,elect", .contrast = true}},
+    .needs = elect_needs,
+    .shape = one_warp,
+    .expect = elect_expect,
+};
+
+static void block_expect(const Case *c, Expectations *e) {
+    if (axis_is(c, "op", "sync"))
+        expect(e, EXPECT_EXACTLY, 1, "BAR.SYNC?(.DEFER_BLOCKING)");
+    else
+        expect(e, EXPECT_EXACTLY, 1, "BAR.RED.%s?(.DEFER_BLOCKING)", op_in_capitals(c, e));
+}
+
+static const Benchmark block = {
+    .name = "barriers/block",
+    .question = "What does __syncthreads cost, and a reduction with it?",
+    .operation = "one bar.sync or bar.red by the whole block, publishing no data; a reduction's "
+                 "vote is a test of the result before",
+    .axes = {OP_AXIS("sync,popc,and,or"), WARPS_AXIS("32,64,128,256,512,1024")},
+    .sweeps = {"threads=*", "op=* threads=32,128,1024"},
+    .expect = block_expect,
+};
+
+static const char *named_illegal(const Case *c) {
+    if (axis_number(c, "threads") * axis_number(c, "barriers") > 1024)
+        return "a block has at most 1024 threads";
+    return NULL;
+}
+
+static Shape named_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    return (Shape){.threads = axis_number(c, "threads") * axis_number(c, "barriers")};
+}
+
+static void named_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_EXACTLY, 1, "BAR.SYNC?(.DEFER_BLOCKING)");
+}
+
+static const Benchmark named = {
+    .name = "barriers/named",
+    .question = "What does a named barrier cost, and do barriers in use slow each other?",
+    .operation = "one bar.sync by each of `barriers` groups of `threads` threads, with its number "
+                 "in a register, publishing no data",
+    .axes = {{"barriers", "1,2,4,8,15", .contrast = true, .at_launch = true, .min = 1, .max = 15},
+             {"threads", "32,64,128,256,512,1024", .min = 32, .max = 1024, .step = 32}},
+    .sweeps = {"threads=*", "barriers=* threads=32,64,128"},
+    .illegal = named_illegal,
+    .shape = named_shape,
+    .expect = named_expect,
+};
+
+static Needs primitive_needs(const Case *c) {
+    return (Needs){axis_is(c, "primitive", "mbarrier_try_wait") ? 90 : 80};
+}
+
+// One store and one load a step, and `signals` arrivals that someone waits for.
+static void expect_exchange(const Case *c, Expectations *e, double signals, double syncs) {
+    bool by_mbarrier = axis_is(c, "primitive", "mbarrier,mbarrier_try_wait");
+    expect(e, EXPECT_EXACTLY, 1, "STS");
+    expect(e, EXPECT_EXACTLY, by_mbarrier ? 0 : syncs, "BAR.SYNC?(.DEFER_BLOCKING)");
+    if (by_mbarrier && e->arch < 90) {
+        expect(e, EXPECT_EXACTLY, signals, "ATOMS.ARRIVE.64");
+        expect(e, EXPECT_AT_LEAST, signals + 1, "LDS");
+        return;
+    }
+    expect(e, EXPECT_EXACTLY, 1, "LDS");
+    if (by_mbarrier) {
+        expect(e, EXPECT_EXACTLY, signals, "SYNCS.ARRIVE.TRANS64.A1T0");
+        expect(e, EXPECT_AT_LEAST, signals, "SYNCS.PHASECHK.TRANS64%s",
+               axis_is(c, "primitive", "mbarrier") ? "" : ".TRYWAIT");
+    }
+}
+
+static void round_expect(const Case *c, Expectations *e) {
+    expect_exchange(c, e, 1, 1);
+}
+
+static const Benchmark block_round = {
+    .name = "barriers/round",
+    .question = "__syncthreads, a named barrier or an mbarrier: which is cheapest for one job?",
+    .operation = "every thread stores a word, synchronizes, and loads another warp's word; the "
+                 "last warp first spins for `delay_cycles`, which are part of the cost",
+    .axes = {PRIMITIVE_AXIS,
+             {"delay_cycles", "0,500", .max = 100000},
+             WARPS_AXIS("128,32,256,512,1024")},
+    .sweeps = {"primitive=* threads=*", "primitive=* delay_cycles=* threads=128,1024"},
+    .needs = primitive_needs,
+    .unroll = 16,
+    .expect = round_expect,
+};
+
+static void producer_consumer_expect(const Case *c, Expectations *e) {
+    bool is_named = axis_is(c, "primitive", "named");
+    expect_exchange(c, e, 2, is_named ? 2 : 4);
+    expect(e, EXPECT_EXACTLY, is_named ? 2 : 0, "BAR.ARV");
+}
+
+static const Benchmark producer_consumer = {
+    .name = "barriers/producer_consumer",
+    .question = "How should producer warps hand a buffer to consumer warps?",
+    .operation = "one buffer filled by half of the threads, signalled full, read by the other half "
+                 "and signalled empty; named is bar.arrive against bar.sync",
+    .axes = {PRIMITIVE_AXIS,
+             {"threads", "64,256,1024", .at_launch = true, .min = 64, .max = 1024, .step = 64}},
+    .needs = primitive_needs,
+    .unroll = 16,
+    .expect = producer_consumer_expect,
+};
+
+const Suite barriers_suite = {
+    .name = "barriers",
+    .summary = "warp collectives, __syncthreads and named barriers",
+    .benchmarks =
+        (const Benchmark *const[]){&warp_sync, &shuffle, &vote, &match, &redux, &elect, &block,
+                                   &named, &block_round, &producer_consumer, NULL},
+    .ladder = {{"shuffle", "barriers/shuffle/op=idx/cost=latency/threads=32"},
+               {"__syncthreads, 128 threads", "barriers/block/op=sync/threads=128"},
+               {"__syncthreads, 1024 threads", "barriers/block/op=sync/threads=1024"}},
+};

@@ -1,0 +1,215 @@
+// Synchronization between the blocks of a cluster. What a peer costs depends on the two SMs, so
+// every case fills the GPU with clusters, one block to an SM, and averages over them.
+#include "bench/mbarrier/mbarrier.h"
+
+// clang-format off
+#define CLUSTER_AXIS(values) {"cluster_blocks", values, .min = 1, .max = 16}
+#define ORDER_AXIS {"order", "release,relaxed", .contrast = true}
+#define ARRIVE_AXES \
+    {"op", "arrive,arrive_expect_tx", .contrast = true}, ORDER_AXIS, {"scope", "cluster,cta", .contrast = true}
+#define SENDERS_AXIS(values, most) {"threads", values, .at_launch = true, .min = 1, .max = (most)}
+// clang-format on
+
+static Shape cluster_shape(const Case *c, const DeviceLimits *device) {
+    uint32_t size = has_axis(c, "cluster_blocks") ? axis_number(c, "cluster_blocks") : 2;
+    return (Shape){.cluster_blocks = size,
+                   .blocks = device->sm_count < size ? size : device->sm_count / size * size,
+                   // Two such blocks do not fit on one SM.
+                   .shared_bytes = device->shared_bytes_per_block / 2 + 1024};
+}
+
+static Shape turns_shape(const Case *c, const DeviceLimits *device) {
+    Shape shape = cluster_shape(c, device);
+    shape.operations_per_step = 2;
+    return shape;
+}
+
+static Needs order_needs(const Case *c) {
+    return (Needs){90, axis_is(c, "order", "relaxed") ? 86 : 0};
+}
+
+// What `.release.cluster` and `.acquire.cluster` add to an instruction.
+static void expect_ordering(Expectations *e, double releases, double acquires) {
+    expect(e, EXPECT_EXACTLY, releases, "MEMBAR.ALL.GPU");
+    expect(e, acquires > 0 ? EXPECT_AT_LEAST : EXPECT_EXACTLY, acquires, "CCTL.IVALL");
+}
+
+static void expect_cluster_barriers(Expectations *e, double count) {
+    expect(e, EXPECT_EXACTLY, count, "UCGABAR_ARV");
+    expect(e, EXPECT_EXACTLY, count, "UCGABAR_WAIT");
+    expect(e, EXPECT_EXACTLY, 0, "BAR.SYNC*");
+}
+
+static void barrier_expect(const Case *c, Expectations *e) {
+    expect_cluster_barriers(e, 1);
+    expect_ordering(e, axis_is(c, "order", "release"), 1);
+}
+
+static const Benchmark barrier = {
+    .name = "cluster/barrier",
+    .question = "What does the cluster barrier cost, and how much of that is its release?",
+    .operation = "one barrier.cluster.arrive and wait by every thread, with no data to publish; a "
+                 "relaxed arrive could publish none",
+    .axes = {ORDER_AXIS, CLUSTER_AXIS("2,4,8,16"), WARPS_AXIS("32,128,512,1024")},
+    .sweeps = {"order=* cluster_blocks=*", "order=* threads=128,1024"},
+    .needs = needs_sm_90,
+    .shape = cluster_shape,
+    .unroll = 8,
+    .expect = barrier_expect,
+};
+
+static bool releases_to_cluster(const Case *c) {
+    return axis_is(c, "order", "release") && axis_is(c, "scope", "cluster");
+}
+
+static void expect_remote_arrive(const Case *c, Expectations *e, bool waits) {
+    expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64.RED%s",
+           axis_is(c, "op", "arrive") ? ".A1T0" : "");
+    expect_ordering(e, releases_to_cluster(c), waits && releases_to_cluster(c));
+}
+
+static Shape arrive_shape(const Case *c, const DeviceLimits *device) {
+    Shape shape = cluster_shape(c, device);
+    shape.max_steps = (MAX_COUNT - 1) / axis_number(c, "threads");
+    return shape;
+}
+
+static void arrive_expect(const Case *c, Expectations *e) {
+    expect_remote_arrive(c, e, false);
+}
+
+static const Benchmark arrive = {
+    .name = "cluster/arrive",
+    .question = "How often can a block arrive on its peer's mbarrier?",
+    .operation = "one remote arrive by every thread of both blocks, with no data to publish; only "
+                 "release at cluster scope would publish any to the peer",
+    .axes = {ARRIVE_AXES, SENDERS_AXIS("1,32", 1024)},
+    .sweeps = {"op=* order=* scope=*", "order=* scope=* threads=32"},
+    .needs = order_needs,
+    .shape = arrive_shape,
+    .unroll = 16,
+    .expect = arrive_expect,
+};
+
+static void signal_expect(const Case *c, Expectations *e) {
+    expect_remote_arrive(c, e, true);
+    expect(e, EXPECT_AT_LEAST, 1, "SYNCS.PHASECHK.TRANS64.TRYWAIT");
+}
+
+static const Benchmark peer_signal = {
+    .name = "cluster/signal",
+    .question = "How long until a peer sees a remote arrive?",
+    .operation = "one thread's remote arrive and the peer's try_wait at the matching order and "
+                 "scope, with no data; only release at cluster scope would publish any",
+    .axes = {ARRIVE_AXES},
+    .needs = order_needs,
+    .shape = turns_shape,
+    .unroll = 8,
+    .expect = signal_expect,
+};
+
+static Shape store_shape(const Case *c, const DeviceLimits *device) {
+    Shape shape = cluster_shape(c, device);
+    uint32_t bytes = axis_number(c, "threads") * (axis_is(c, "op", "st_async_16") ? 16 : 4);
+    shape.max_steps = axis_is(c, "op", "st,red") ? 0 : MAX_COUNT / bytes;
+    shape.work = bytes;
+    shape.work_unit = "B";
+    return shape;
+}
+
+static void store_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st"), "ST.E.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st_async"), "STAS");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st_async_16"), "STAS.128");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "red"), "@(ATOM|RED).E.ADD.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "red_async"), "REDAS.ADD");
+}
+
+static const Benchmark store = {
+    .name = "cluster/store",
+    .question = "How often can a block write into its peer's shared memory?",
+    .operation = "one independent write by every thread of both blocks, of 4 bytes or, for "
+                 "st_async_16, of 16; the async forms also complete their bytes on an mbarrier",
+    .axes = {{"op", "st,st_async,st_async_16,red,red_async", .contrast = true},
+             SENDERS_AXIS("1,32,128", 128)},
+    .needs = needs_sm_90,
+    .shape = store_shape,
+    .unroll = 16,
+    .expect = store_expect,
+};
+
+static void load_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, 1, "%s",
+           axis_is(c, "op", "ld")           ? "LD.E"
+           : axis_is(c, "op", "ld_acquire") ? "LD.E.STRONG.GPU"
+                                            : "ATOM.E.ADD.STRONG.GPU");
+    expect_ordering(e, 0, axis_is(c, "op", "ld_acquire"));
+}
+
+static const Benchmark load = {
+    .name = "cluster/load",
+    .question = "How much further away is a peer's shared memory than the block's own?",
+    .operation = "one link of one thread's pointer chase through shared::cluster addresses, with "
+                 "the move that widens each address",
+    .axes = {{"op", "ld,ld_acquire,atom"},
+             {"target", "own,peer", .contrast = true, .at_launch = true},
+             CLUSTER_AXIS("2,4,8,16")},
+    .sweeps = {"op=* target=*", "target=* cluster_blocks=*"},
+    .needs = needs_sm_90,
+    .shape = cluster_shape,
+    .unroll = 16,
+    .expect = load_expect,
+};
+
+static const char *hand_off_illegal(const Case *c) {
+    uint32_t threads = axis_number(c, "threads");
+    return threads > 1 && threads % WARP ? "threads is 1 or a multiple of 32" : NULL;
+}
+
+static void hand_off_expect(const Case *c, Expectations *e) {
+    bool by_bytes = axis_is(c, "via", "st_async,red_async,bulk_copy");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "st_async"), "STAS");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "red_async"), "REDAS.ADD");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "bulk_copy"), "UBLKCP.S.S");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "mbarrier"), "SYNCS.ARRIVE.TRANS64.RED.A1T0");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "flag"), "ST.E.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "mbarrier,flag,barrier"), "ST.E");
+    expect_ordering(e, by_bytes ? 0 : axis_is(c, "via", "barrier") ? 2 : 1, 1);
+    if (axis_is(c, "via", "barrier"))
+        expect_cluster_barriers(e, 2);
+    else if (axis_is(c, "via", "flag,pull"))
+        expect(e, EXPECT_AT_LEAST, 1, axis_is(c, "via", "pull") ? "LD.E.STRONG.GPU" : "LDS");
+    else
+        expect(e, EXPECT_AT_LEAST, 1, "SYNCS.PHASECHK.TRANS64.TRYWAIT");
+}
+
+static const Benchmark hand_off = {
+    .name = "cluster/hand_off",
+    .question = "What is the fastest way to hand data to a peer block?",
+    .operation =
+        "a word from each thread, sent, waited for and read, ordered at cluster scope: by a remote "
+        "store and then a remote arrive, the cluster barrier or a remote flag; by an async write "
+        "or "
+        "a bulk copy that completes an mbarrier; or pulled, with its flag, from the sender's "
+        "memory",
+    .axes = {{"via", "mbarrier,st_async,red_async,bulk_copy,barrier,flag,pull", .contrast = true},
+             SENDERS_AXIS("1,32,128", 256)},
+    .illegal = hand_off_illegal,
+    .needs = needs_sm_90,
+    .shape = turns_shape,
+    .unroll = 4,
+    .expect = hand_off_expect,
+};
+
+const Suite cluster_suite = {
+    .name = "cluster",
+    .summary = "barriers, signals and data between the blocks of a cluster",
+    .benchmarks =
+        (const Benchmark *const[]){&barrier, &arrive, &peer_signal, &store, &load, &hand_off, NULL},
+    .ladder = {{"load from a peer block", "cluster/load/op=ld/target=peer/cluster_blocks=2"},
+               {"cluster barrier, 2 blocks",
+                "cluster/barrier/order=release/cluster_blocks=2/threads=128"},
+               {"hand-off to a peer block by st.async", "cluster/hand_off/via=st_async/threads=32"},
+               {"hand-off to a peer block by store and arrive",
+                "cluster/hand_off/via=mbarrier/threads=32"}},
+};

@@ -1,0 +1,105 @@
+// The full/empty mbarrier ring of a warp-specialized kernel, with consumers that do no work.
+#include "bench/mbarrier/mbarrier.h"
+
+// clang-format off
+#define RING_AXES(waits, hints) \
+    SPACE_AXIS, WAIT_AXIS(waits), {"phase", "parity,token", .contrast = true}, \
+    SUSPEND_AXIS(hints, .implicit = true), {"releases", "warp,thread,block", .contrast = true}
+#define SIZE_AXES(...) \
+    {"stages", "4,1,2,8", .at_launch = true, .min = 1, .max = 16}, {"bytes", __VA_ARGS__}, \
+    {"consumers", "4,1,8", .at_launch = true, .min = 1, .max = 31}, {"blocks", "1,sms", .at_launch = true}
+// clang-format on
+
+#define CONSUMING                                                                                 \
+    "; `consumers` warps wait for it, check its first and last word, and release it by every "    \
+    "thread, one for each warp or one for all; by token, whoever waits also arrives; both sides " \
+    "step their place in the ring"
+
+enum { TILES = 32, LINE = 128, STATIC_SHARED_BYTES = 1024 };
+
+static Shape ring_shape(const Case *c, const DeviceLimits *device) {
+    uint32_t bytes = axis_number(c, "bytes"), ring_bytes = bytes * axis_number(c, "stages");
+    // An odd number of lines, at least a page, so that the tiles spread over L2.
+    uint32_t tile_bytes = ((bytes + 4096) / LINE | 1) * LINE;
+    uint32_t blocks = axis_is(c, "blocks", "sms") ? device->sm_count : 1;
+    bool fits = ring_bytes + STATIC_SHARED_BYTES <= device->shared_bytes_per_block;
+    return (Shape){.skip = fits ? NULL : "the stages do not fit in shared memory",
+                   .threads = WARP * (1 + axis_number(c, "consumers")),
+                   .shared_bytes = ring_bytes,
+                   .data_bytes = (uint64_t)TILES * tile_bytes,
+                   .extra = {tile_bytes},
+                   .min_steps = TILES, // both launches pay for the first reading of every tile
+                   .work = (double)bytes * blocks,
+                   .work_unit = "B"};
+}
+
+static void expect_ring(const Case *c, Expectations *e) {
+    expect_arrives(c, e, axis_is(c, "phase", "token") ? 3 : 1);
+    expect_polls(c, e, EXPECT_AT_LEAST, 2);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "releases", "block"), "BAR.SYNC?(.DEFER_BLOCKING)");
+}
+
+static void bulk_expect(const Case *c, Expectations *e) {
+    expect_ring(c, e);
+    expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64?(.RED)");
+    expect(e, EXPECT_EXACTLY, 1, "UBLKCP.S.G");
+    expect(e, EXPECT_EXACTLY, !axis_is(c, "proxy", "none"), "FENCE.VIEW.ASYNC*");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "proxy", "async"), "MEMBAR.ALL.GPU");
+}
+
+// Eight small stages hide the copies' latency, so that the ring's own cost shows.
+#define BOUND_BY_RING " stages=8 bytes=1024"
+
+static const Benchmark bulk = {
+    .name = "pipeline/bulk",
+    .question = "What does a stage cost in a ring fed by bulk copies, and which way of writing the "
+                "ring is cheapest?",
+    .operation = "one stage in each block: a thread waits for it to be empty, arrives with "
+                 "expect_tx and copies `bytes` from L2" CONSUMING "; `proxy` is a fence by every "
+                 "consumer before the release",
+    .axes = {RING_AXES("try_wait,test_wait", "none,10000000"),
+             {"leader", "elect,thread_id", .contrast = true},
+             {"proxy", "none,async_shared_cta,async", .contrast = true},
+             SIZE_AXES("4096,1024,16384", .at_launch = true, .min = 16, .max = 131072, .step = 16)},
+    .sweeps = {"stages=* bytes=*", "blocks=sms bytes=*", "space=* phase=*" BOUND_BY_RING,
+               "wait=*" BOUND_BY_RING, "suspend_ns=*" BOUND_BY_RING,
+               "releases=* consumers=*" BOUND_BY_RING, "leader=*" BOUND_BY_RING,
+               "proxy=*" BOUND_BY_RING, "proxy=* bytes=16384"},
+    .illegal = illegal_wait,
+    .needs = needs_sm_90,
+    .shape = ring_shape,
+    .unroll = 4,
+    .expect = bulk_expect,
+};
+
+static void cp_async_expect(const Case *c, Expectations *e) {
+    expect_ring(c, e);
+    expect(e, EXPECT_EXACTLY, axis_number(c, "bytes") / (16.0 * WARP), "LDGSTS.E.BYPASS*.128");
+    expect_cp_async_arrive(e, true);
+}
+
+static const Benchmark cp_async = {
+    .name = "pipeline/cp_async",
+    .question = "What does a stage cost in a ring fed by cp.async, as on sm_80?",
+    .operation =
+        "one stage in each block: a warp waits for it to be empty, copies `bytes` from L2, "
+        "16 at a time, and arrives when they land" CONSUMING,
+    .axes = {RING_AXES("test_wait,try_wait", "none,10000000"),
+             SIZE_AXES("4096,1024,16384", .min = 512, .max = 32768, .step = 512)},
+    .sweeps = {"stages=* bytes=*", "blocks=sms bytes=*", "space=* phase=*" BOUND_BY_RING,
+               "wait=* suspend_ns=*" BOUND_BY_RING, "releases=* consumers=*" BOUND_BY_RING},
+    .illegal = illegal_wait,
+    .needs = needs_for_wait,
+    .shape = ring_shape,
+    .unroll = 4,
+    .expect = cp_async_expect,
+};
+
+const Suite pipeline_suite = {
+    .name = "pipeline",
+    .summary = "the full/empty mbarrier ring of a warp-specialized kernel",
+    .benchmarks = (const Benchmark *const[]){&bulk, &cp_async, NULL},
+    .ladder = {{"stage of a bulk-copy ring, 8 of 1 KB",
+                "pipeline/bulk/space=shared/wait=try_wait/phase=parity/releases=warp/leader=elect/"
+                "proxy=none/stages=8/bytes=1024/consumers=4/blocks=1"}},
+};

@@ -1,0 +1,108 @@
+// Two blocks pass a word for each thread back and forth, and add one to it each time.
+#include "peers.h"
+#include <ptx/async_copy.h>
+#include <ptx/atomic.h>
+
+constexpr u32 MAX_THREADS = 256, WORDS_BYTES = 4 * MAX_THREADS;
+
+struct Mailbox {
+    u32 inbox[MAX_THREADS], flags[MAX_THREADS], outbox[MAX_THREADS];
+    u64 barrier;
+};
+
+// A thread's addresses in both blocks: its word of the inbox, and the barrier.
+struct Link {
+    Address my_word, their_word, my_barrier, their_barrier;
+    u32 bytes, last_sent;
+};
+
+DEVICE bool is_by_bytes() {
+    return VIA == via_st_async || VIA == via_red_async || VIA == via_bulk_copy;
+}
+
+DEVICE void send_by_bulk_copy(const Link &link, u32 value) {
+    const Address outbox = link.my_word + 2 * WORDS_BYTES;
+    store_weak(space_shared, outbox, value);
+    fence_async_proxy_shared();
+    sync_block();
+    if (thread_index() == 0)
+        cp_async_bulk_to_peer(link.their_word, outbox, link.bytes, link.their_barrier);
+}
+
+// Messages are numbered from zero in each direction.
+DEVICE void send(Link &link, u32 number, u32 value) {
+    if (VIA == via_st_async) {
+        st_async(link.their_word, value, link.their_barrier);
+    } else if (VIA == via_red_async) {
+        red_async_add(link.their_word, value - link.last_sent, link.their_barrier);
+        link.last_sent = value;
+    } else if (VIA == via_bulk_copy) {
+        send_by_bulk_copy(link, value);
+    } else if (VIA == via_pull) {
+        store_weak(space_shared, link.my_word, value);
+        atomic_store(order_release, scope_cluster, space_shared, link.my_word + WORDS_BYTES,
+                     number + 1);
+    } else {
+        store_weak(space_cluster, link.their_word, value);
+        if (VIA == via_barrier)
+            sync_cluster();
+        else if (VIA == via_mbarrier)
+            mbarrier_arrive_remote(order_release, scope_cluster, link.their_barrier);
+        else
+            atomic_store(order_release, scope_cluster, space_cluster, link.their_word + WORDS_BYTES,
+                         number + 1);
+    }
+}
+
+DEVICE u32 receive(const Link &link, u32 number) {
+    if (VIA == via_pull) {
+        POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_cluster,
+                                link.their_word + WORDS_BYTES) <= number) {
+        }
+        return load_weak(space_cluster, link.their_word);
+    }
+    if (VIA == via_flag) {
+        POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_shared,
+                                link.my_word + WORDS_BYTES) <= number) {
+        }
+    } else if (VIA == via_barrier) {
+        sync_cluster();
+    } else {
+        if (is_by_bytes())
+            mbarrier_arrive_expect_tx_if(thread_index() == 0, space_shared, link.my_barrier,
+                                         link.bytes);
+        wait_for_peer(link.my_barrier, number);
+    }
+    return load_weak(space_shared, link.my_word);
+}
+
+CLUSTER_KERNEL(2) {
+    SHARED(Mailbox, mailbox, 1);
+    const u32 me = thread_index(), bytes = 4 * block_threads();
+    mailbox->inbox[me] = mailbox->flags[me] = 0;
+    Link link = {shared_address(space_shared, mailbox->inbox + me),
+                 in_peer(mailbox->inbox + me),
+                 make_barrier(&mailbox->barrier, is_by_bytes() ? 1 : block_threads()),
+                 in_peer(&mailbox->barrier),
+                 VIA == via_bulk_copy ? (bytes + 15) / 16 * 16 : bytes,
+                 0};
+    fence_async_proxy_shared();
+    sync_cluster();
+
+    // The server's first message puts the two blocks half a turn apart in the same loop.
+    const bool serves = cluster_rank() == 0;
+    u32 value = me;
+    if (serves)
+        send(link, 0, value + 1);
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        value = receive(link, step);
+        send(link, step + serves, value + 1);
+    }
+    stop_timer(launch, timer, value);
+
+    if (!serves)
+        value = receive(link, STEPS);
+    CHECK(value == me + 2 * STEPS + !serves);
+    sync_cluster();
+}
