@@ -44,6 +44,7 @@ static const Benchmark warp_sync = {
                  "loads another lane's, and without, no data is published",
     .axes = {{"path", "converged,divergent", .contrast = true}, {"payload", "none,word"}},
     .shape = one_warp,
+    .unroll = 64,
     .expect = warp_sync_expect,
 };
 
@@ -57,7 +58,7 @@ static const Benchmark shuffle = {
     .operation = "one 32-bit shfl.sync by every warp" CHAINS,
     .axes = {OP_AXIS("idx,bfly,up,down"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 64,
+    .unroll = 128,
     .expect = shuffle_expect,
 };
 
@@ -72,7 +73,7 @@ static const Benchmark vote = {
                  "the last result" CHAINS,
     .axes = {OP_AXIS("ballot,any,all"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 64,
+    .unroll = 128,
     .expect = vote_expect,
 };
 
@@ -96,6 +97,7 @@ static const Benchmark match = {
              WARPS_AXIS("32,128,512")},
     .sweeps = {"op=* cost=* groups=*"},
     .illegal = match_illegal,
+    .unroll = 64,
     .expect = match_expect,
 };
 
@@ -111,7 +113,7 @@ static const Benchmark redux = {
                  "again" CHAINS,
     .axes = {OP_AXIS("add,max,or"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 64,
+    .unroll = 128,
     .expect = redux_expect,
 };
 
@@ -132,6 +134,7 @@ static const Benchmark elect = {
     .axes = {{"leader", "thread_id,elect", .contrast = true}},
     .needs = elect_needs,
     .shape = one_warp,
+    .unroll = 128,
     .expect = elect_expect,
 };
 
@@ -149,6 +152,7 @@ static const Benchmark block = {
                  "vote is a test of the result before",
     .axes = {OP_AXIS("sync,popc,and,or"), WARPS_AXIS("32,64,128,256,512,1024")},
     .sweeps = {"threads=*", "op=* threads=32,128,1024"},
+    .unroll = 128,
     .expect = block_expect,
 };
 
@@ -178,6 +182,7 @@ static const Benchmark named = {
     .sweeps = {"threads=*", "barriers=* threads=32,64,128"},
     .illegal = named_illegal,
     .shape = named_shape,
+    .unroll = 128,
     .expect = named_expect,
 };
 
@@ -217,7 +222,6 @@ static const Benchmark block_round = {
              WARPS_AXIS("128,32,256,512,1024")},
     .sweeps = {"primitive=* threads=*", "primitive=* delay_cycles=* threads=128,1024"},
     .needs = primitive_needs,
-    .unroll = 16,
     .expect = round_expect,
 };
 
@@ -235,7 +239,6 @@ static const Benchmark producer_consumer = {
     .axes = {PRIMITIVE_AXIS,
              {"threads", "64,256,1024", .at_launch = true, .min = 64, .max = 1024, .step = 64}},
     .needs = primitive_needs,
-    .unroll = 16,
     .expect = producer_consumer_expect,
 };
 

@@ -6,7 +6,7 @@
 
 DEVICE Address in_peer(const volatile void *variable, u32 cluster_blocks = 2) {
     return map_to_rank(space_cluster, shared_address(space_shared, variable),
-                        (cluster_rank() + 1) % cluster_blocks);
+                       (cluster_rank() + 1) % cluster_blocks);
 }
 
 // The whole cluster calls this, and may then reach every block's shared memory.
