@@ -48,6 +48,11 @@ static void show(Progress *progress, double elapsed) {
         message("%s: %s", progress->label, status);
 }
 
+void progress_show(Progress *progress) {
+    if (progress->terminal)
+        draw_bar(progress, 0, "0%");
+}
+
 void progress_advance(Progress *progress, size_t count) {
     pthread_mutex_lock(&lock);
     progress->done += count;

@@ -14,6 +14,9 @@ typedef struct {
 
 Progress progress_start(const char *label, size_t total);
 
+// Draws the empty bar at once, for work whose first advance is seconds away.
+void progress_show(Progress *progress);
+
 // Counts `count` more units as done. Safe to call from several threads.
 void progress_advance(Progress *progress, size_t count);
 

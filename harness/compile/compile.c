@@ -11,7 +11,8 @@
 #include <pthread.h>
 
 // nvdisasm takes as long to start as about 20 kernels take to compile, so batches are large.
-enum { LARGEST_BATCH = 100, SMALLEST_BATCH = 8 };
+enum { LARGEST_BATCH = 128, SMALLEST_BATCH = 8 };
+enum { COMPILE_SHARE = 3 }; // of a kernel's time, against one for its disassembly
 
 // What is known of one variant.
 typedef struct {
@@ -72,32 +73,45 @@ static size_t divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
 }
 
-// Cuts the variants still missing into equal batches, the same number for each thread.
+// Neighbours cost about the same, so dealing them out like cards gives batches of equal cost.
+static void deal(Arena *arena, Builder *builder, Batch run, size_t hands) {
+    for (size_t hand = 0; hand < hands; hand++) {
+        Batch batch = {NEW(arena, const Variant *, divide_up(run.count, hands))};
+        for (size_t i = hand; i < run.count; i += hands)
+            batch.variants[batch.count++] = run.variants[i];
+        PUSH(arena, &builder->batches, batch);
+    }
+}
+
+// Cuts the variants still missing into equal rounds, each with one batch for every thread.
 static size_t add_batches(Arena *arena, Builder *builder, bool cccl) {
     LIST(const Variant *) missing = {0};
-    FOR_EACH (variant, builder->plan->variants)
-        if (!builder->slots[position_of(builder, variant)].cubin_key &&
-            variant->example.benchmark->cccl == cccl)
+    size_t count = 0;
+    FOR_EACH (variant, builder->plan->variants) {
+        const Benchmark *benchmark = variant->example.benchmark;
+        if (builder->slots[position_of(builder, variant)].cubin_key || benchmark->cccl != cccl)
+            continue;
+        count++;
+        if (benchmark->sources && benchmark->sources->unbatchable)
+            deal(arena, builder, (Batch){&(const Variant *){variant}, 1}, 1);
+        else
             PUSH(arena, &missing, variant);
-    if (!missing.count)
-        return 0;
-    size_t threads = usable_cpus(), most = divide_up(missing.count, SMALLEST_BATCH);
-    size_t batches = divide_up(missing.count, LARGEST_BATCH * threads) * threads;
-    batches = batches < most ? batches : most;
-    const Sources *own = missing.items[0]->example.benchmark->sources;
-    if (own && own->unbatchable)
-        batches = missing.count;
-    for (size_t i = 0; i < batches; i++) {
-        size_t first = missing.count * i / batches, end = missing.count * (i + 1) / batches;
-        PUSH(arena, &builder->batches, (Batch){missing.items + first, end - first});
     }
-    return missing.count;
+    if (!missing.count)
+        return count;
+    size_t threads = usable_cpus(), rounds = divide_up(missing.count, LARGEST_BATCH * threads);
+    for (size_t i = 0; i < rounds; i++) {
+        size_t first = missing.count * i / rounds, end = missing.count * (i + 1) / rounds;
+        size_t most = divide_up(end - first, SMALLEST_BATCH);
+        deal(arena, builder, (Batch){missing.items + first, end - first},
+             threads < most ? threads : most);
+    }
+    return count;
 }
 
 static Unit unit_of(Arena *arena, const Builder *builder, Batch batch) {
     size_t first = position_of(builder, batch.variants[0]) + 1;
-    size_t last = position_of(builder, batch.variants[batch.count - 1]) + 1;
-    Unit unit = {.name = formatted(arena, "kernels-%zu-%zu", first, last),
+    Unit unit = {.name = formatted(arena, "kernels-%zu", first),
                  .text = generate_batch(arena, batch.variants, batch.count),
                  .cccl = batch.variants[0]->example.benchmark->cccl};
     Index names = {0};
@@ -167,6 +181,7 @@ static bool build_batch(Arena *arena, Builder *builder, Batch batch, Error *erro
     bool ok = toolchain_compile(&scratch, builder->toolchain, &unit, &output, error);
     bool halve = ok && output.complaint && batch.count > 1;
     if (ok && !halve) {
+        progress_advance(&builder->progress, COMPILE_SHARE * batch.count);
         ok = dump_unit(builder->request.dump, &unit, &output, error);
         if (output.complaint)
             builder->build->variants[position_of(builder, batch.variants[0])].failure =
@@ -205,7 +220,9 @@ static bool build_missing(Arena *arena, Builder *builder) {
         return true;
     if (!toolchain_start(arena, builder->toolchain, builder->error))
         return false;
-    builder->progress = progress_start(formatted(arena, "compiling %zu kernels", count), count);
+    builder->progress = progress_start(formatted(arena, "compiling %zu kernels", count),
+                                       (COMPILE_SHARE + 1) * count);
+    progress_show(&builder->progress);
     parallel_for(arena, builder->batches.count, batch_job, builder);
     progress_clear(&builder->progress);
     gather_cubins(arena, builder);

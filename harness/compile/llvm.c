@@ -86,6 +86,14 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
+// ptxas overlooks a loop's own "nounroll" where LLVM has placed the latch before the header, and
+// would then unroll a timed loop. It does heed one for the whole module.
+static Bytes without_unrolling(Arena *arena, Bytes ptx) {
+    const char *text = replaced(arena, ptx.data, "\n.address_size 64\n",
+                                "\n.address_size 64\n.pragma \"nounroll\";\n");
+    return (Bytes){text, strlen(text)};
+}
+
 bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
                    CompilerOutput *output, Error *error) {
     const char *base = getenv("TMPDIR");
@@ -108,6 +116,8 @@ bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     if (output->complaint)
         output->complaint = replaced(arena, output->complaint, formatted(arena, "%s/", root), "");
+    else if (ok)
+        output->ptx = without_unrolling(arena, output->ptx);
     return ok;
 }
 

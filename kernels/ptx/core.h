@@ -39,11 +39,12 @@
 
 // An asm statement as an expression: operand 0 is the result, and the inputs follow.
 #define PTX_VALUE(type, constraint, text, ...)                                \
-    [&] {                                                                     \
+    [&]() __attribute__((always_inline)) {                                    \
         type ptx_result;                                                      \
         asm volatile(text : constraint(ptx_result) : __VA_ARGS__ : "memory"); \
         return ptx_result;                                                    \
-    }()
+    }                                                                         \
+    ()
 #define PTX_U32(text, ...) PTX_VALUE(u32, "=r", text, __VA_ARGS__)
 #define PTX_U64(text, ...) PTX_VALUE(u64, "=l", text, __VA_ARGS__)
 // `text` sets the predicate `p`.
