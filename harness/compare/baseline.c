@@ -148,9 +148,10 @@ void baseline_add(Baseline *baseline, const Report *report, const char *name) {
     Arena scratch = {0};
     Visit visit = {night, catalog_of(&scratch, report),
                    alone || same(report->device.uuid, baseline->device.uuid)};
+    bool newest = visit.own ? !baseline->own_nights || is_newer(night, baseline->newest)
+                            : !baseline->own_nights && is_newer(night, baseline->newest);
     baseline->nights++;
     baseline->own_nights += visit.own;
-    bool newest = is_newer(night, baseline->newest);
     if (newest) {
         baseline->newest = night;
         baseline->only_in_newest.count = 0;

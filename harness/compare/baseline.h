@@ -39,7 +39,7 @@ typedef struct {
     CaseNights *cases;
 
     size_t nights, own_nights; // added on this kind of GPU, and on this very one
-    const Night *newest;       // of those
+    const Night *newest;       // of this GPU's, or of its peers' if it has none
     const Night *newest_other; // of those on other kinds of GPU
     Strings only_in_newest;    // ids that the report lacks
 } Baseline;
