@@ -47,8 +47,8 @@ typedef struct {
 // The report must outlive its baseline.
 Baseline baseline_new(Arena *arena, BaselineKind kind, const Report *report);
 
-// Ignores a report of another mode. `night` may be freed afterwards.
-void baseline_add(Baseline *baseline, const Report *night, const char *name);
+// Ignores a report of another mode. `report` may be freed afterwards.
+void baseline_add(Baseline *baseline, const Report *report, const char *name);
 
 // A time before which no night can change the baseline any more, or null.
 const char *baseline_horizon(const Baseline *baseline);

@@ -182,6 +182,9 @@ bool comparison_passes(const Comparison *comparison, Error *error) {
         ok = fail(error, EXIT_FINDING, "%s", failures);
     else if (!in_common && !comparison->starts_history)
         ok = fail(error, EXIT_FINDING, "the report has no case in common with its baseline");
+    else if (comparison->idle_pin)
+        ok = fail(error, EXIT_FINDING,
+                  "the pinned report has none of these cases with three passes; pin a newer one");
     arena_free(&arena);
     return ok;
 }

@@ -31,9 +31,9 @@ typedef struct {
     size_t nights;
     double threshold;
     bool starts_history; // so having no case in common is no failure
-    LIST(Change)
-    changes; // in the report's order, then those that it lacks; none for a case that
-             // was skipped and had no baseline
+    bool idle_pin;       // a pinned report could judge no case
+    // In the report's order, then those that it lacks. A skipped case with no baseline has none.
+    LIST(Change) changes;
 } Comparison;
 
 Comparison compare_with(Arena *arena, Baseline *baseline, double threshold);

@@ -12,7 +12,9 @@ static void add_pinned(Arena *arena, Comparison *comparison, Baseline *pin) {
     FOR_EACH (change, comparison->changes)
         if (change->now)
             by_case[change->now - first] = change;
+    comparison->idle_pin = true;
     FOR_EACH (change, pinned.changes) {
+        comparison->idle_pin &= change->before.passes < MIN_PASSES;
         Change *own = change->verdict == VERDICT_REGRESSED ? by_case[change->now - first] : NULL;
         if (own && own->verdict != VERDICT_REGRESSED) {
             *own = *change;

@@ -117,6 +117,8 @@ def test_a_pin_outlasts_acceptance(nightly, history, tmp_path):
     nightly("--accept")
     assert "against the pinned report" in nightly("--pin", pin, slow=SLOW, status=1).stdout
     other = json.loads(pin.read_text())
+    (tmp_path / "other.json").write_text(json.dumps({**other, "cases": []}))
+    assert "pin a newer one" in nightly("--pin=other.json", slow=SLOW, status=1).stderr
     other["device"]["name"] = "Other GPU"
     (tmp_path / "other.json").write_text(json.dumps(other))
     assert "Other GPU" in nightly("--pin=other.json", status=2).stderr
@@ -135,6 +137,7 @@ def test_each_gpu_has_its_own_report(nightly, history):
     assert "GPU 0: 2 cases regressed" in result.stderr
     assert {name[-5:] for name in failing_tests(history / "latest")} == {"gpu=0", "gpu=1"}
     assert len(nights(history)) == 6
+    assert result.stdout.count("Differs:  nothing") == 3
 
 
 def test_histories_merge_by_copying(nightly, history, tmp_path):
