@@ -8,6 +8,8 @@ extern const Suite barriers_suite;
 extern const Suite cluster_suite;
 extern const Suite pipeline_suite;
 extern const Suite fences_suite;
+extern const Suite grid_suite;
+extern const Suite host_suite;
 
 const Suite *const suites[] = {
     &timers_suite,
@@ -18,5 +20,7 @@ const Suite *const suites[] = {
     &cluster_suite,
     &pipeline_suite,
     &fences_suite,
+    &grid_suite,
+    &host_suite,
     NULL,
 };

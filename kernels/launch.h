@@ -31,6 +31,18 @@ typedef struct {
     u32 failed_line; // the line of a check that failed, or zero
 } Verdict;
 
+// One cache line between the host and a kernel. Its sender writes `number` last.
+typedef struct {
+    u32 number, payload;
+    u32 padding[30];
+} Message;
+
+// Message n goes in line n % MAILBOX_LINES, so that no single address decides a cost.
+enum { MAILBOX_LINES = 64 };
+typedef struct {
+    Message to_host[MAILBOX_LINES], to_gpu[MAILBOX_LINES];
+} Mailbox;
+
 // A kernel's one argument, passed by value. `times`, `verdict` and `samples` start zeroed.
 typedef struct {
     WarpTimes *times; // one for each warp of the grid, block by block

@@ -39,6 +39,7 @@ Launch batch_argument(const Task *task, size_t slot, const Shot *shot) {
         .samples = shape->samples ? device_pointer(records + samples_offset(shape)) : NULL,
         .data = shape->data_bytes ? session->data.address : 0,
         .stream = shape->stream_bytes ? session->zeros.address : 0,
+        .host = task->host_address,
         .trips = shot->trips,
         .one = 1,
         .placement = shot->placement,
@@ -99,6 +100,7 @@ static bool read_windows(const Shape *shape, const WarpTimes *warp, Shot *shot) 
         return false;
     shot->cycles = cycles / blocks;
     shot->ns = shape->span == SPAN_GRID ? length_of(grid) : ns / blocks;
+    shot->stop_ns = grid.last;
     shot->whole_ns = length_of(whole);
     return true;
 }

@@ -8,6 +8,7 @@ typedef struct {
     // The rest is filled in.
     double cycles, ns;  // the measured warps' window, as Shape.span defines it
     double whole_ns;    // from any warp's first start to any warp's last stop
+    u64 stop_ns;        // globaltimer at the last measured warp's stop
     const s64 *samples; // Shape.samples of them, in the task's arena
 } Shot;
 

@@ -214,6 +214,9 @@ bool run_passes(Arena *arena, const Campaign *campaign, Report *report, Error *e
     if (!jobs_make(arena, campaign->plan, campaign->build, &gpu->limits, &s.jobs, &s.kernels,
                    error))
         return false;
+    for (Job *job = s.jobs; job < s.jobs + report->cases.count; job++)
+        if (job->shape.on_node && !job->shape.skip)
+            job->shape.skip = machine_node_cpus(&machine, job->shape.node, &job->cpus);
     s.mission = mission_for(&s, &machine);
     s.tally = tally_start(arena, report, s.jobs);
     s.watch = watch_start(arena, gpu, &report->device);

@@ -19,7 +19,8 @@ enum {
 
 typedef struct {
     Method method;
-    Shape shape; // without its strings
+    Shape shape;    // without its strings
+    cpu_set_t cpus; // those of Shape.node; else empty
     uint32_t unroll;
     uint32_t axis[MAX_AXES];
     size_t variant, cubin;              // numbers, under which the worker keeps what it has loaded
@@ -39,8 +40,8 @@ typedef struct {
 
 typedef struct {
     double clock_mhz, tick_ns;
-    double event_ratio; // only in ANSWER_READY
-    int pinning_errno;  // likewise
+    double event_ratio;
+    int pinning_errno;
 } Conditions;
 
 // One case in one pass.
@@ -63,8 +64,8 @@ typedef enum {
 
 typedef struct {
     AnswerKind kind;
-    Cost cost;
-    Conditions conditions;
+    Cost cost;             // of ANSWER_MEASURED
+    Conditions conditions; // of ANSWER_READY
     size_t payload_size;
 } Answer;
 

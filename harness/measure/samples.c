@@ -5,8 +5,6 @@
 
 #include <math.h>
 
-static const double TAIL = 0.99;
-
 // One launch for each placement. Returns null on failure.
 static const Shot *run_placements(const Task *task, Error *error) {
     const Shape *shape = task->shape;
@@ -47,7 +45,8 @@ bool measure_samples(const Task *task, Cost *cost, Error *error) {
         medians += median(own, each);
     }
     cost->samples = (unsigned)count;
-    set_cost(task, medians / (double)placements, quantile(values, cost->samples, TAIL), cost);
+    set_cost(task, medians / (double)placements, quantile(values, cost->samples, TAIL_QUANTILE),
+             cost);
     return true;
 }
 

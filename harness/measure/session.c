@@ -1,5 +1,6 @@
 #include "measure/session.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -78,7 +79,8 @@ bool session_open(Session *session, Error *error) {
     CUcontext context;
     return driver_start(error) && find_device(mission->gpu.uuid, &session->device, error) &&
            CU(DevicePrimaryCtxRetain, &context, session->device) && CU(CtxSetCurrent, context) &&
-           CU(StreamCreate, &session->stream, CU_STREAM_NON_BLOCKING);
+           CU(StreamCreate, &session->stream, CU_STREAM_NON_BLOCKING) &&
+           CU(EventCreate, &session->event, CU_EVENT_DISABLE_TIMING);
 }
 
 void session_close(Session *session) {
@@ -215,6 +217,29 @@ static bool fit_grid(const Task *task, const char **skip, Error *error) {
     return true;
 }
 
+// A small allocation would be cut from a page that the driver already holds, on whichever node.
+static bool reserve_host(Task *task, Error *error) {
+    enum { FRESH_PAGE_BYTES = 2 << 20 };
+    const cpu_set_t *cpus = &task->job->cpus;
+    size_t size = task->shape->host_bytes;
+    if (CPU_COUNT(cpus) && (sched_getaffinity(0, sizeof task->home, &task->home) != 0 ||
+                            sched_setaffinity(0, sizeof *cpus, cpus) != 0))
+        return fail(error, EXIT_UNAVAILABLE, "cannot move to the NUMA node: %s", strerror(errno));
+    if (!size)
+        return true;
+    if (!CU(MemHostAlloc, &task->host, larger(size, FRESH_PAGE_BYTES), CU_MEMHOSTALLOC_DEVICEMAP))
+        return false;
+    memset(task->host, 0, size);
+    return CU(MemHostGetDevicePointer, &task->host_address, task->host, 0);
+}
+
+void task_end(Task *task) {
+    if (task->host)
+        cu.MemFreeHost(task->host);
+    if (CPU_COUNT(&task->home))
+        sched_setaffinity(0, sizeof task->home, &task->home);
+}
+
 bool task_begin(Session *session, Arena *arena, const Job *job, Task *task, const char **skip,
                 Error *error) {
     *task = (Task){session, arena, job, &job->shape};
@@ -224,5 +249,6 @@ bool task_begin(Session *session, Arena *arena, const Job *job, Task *task, cons
         return false;
     return *skip ||
            (reserve(session, &session->data, job->shape.data_bytes, DATA_ALIGNMENT, error) &&
-            reserve(session, &session->zeros, job->shape.stream_bytes, DATA_ALIGNMENT, error));
+            reserve(session, &session->zeros, job->shape.stream_bytes, DATA_ALIGNMENT, error) &&
+            reserve_host(task, error));
 }

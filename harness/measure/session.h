@@ -16,6 +16,7 @@ typedef struct {
     const char *kernels; // KERNELS_FD, mapped
     CUdevice device;
     CUstream stream;
+    CUevent event;         // without timing
     CUmodule *modules;     // by Job.cubin
     CUfunction *functions; // by Job.variant
     DeviceBuffer data, zeros, records;
@@ -32,6 +33,9 @@ typedef struct {
     const Job *job;
     const Shape *shape;
     CUfunction function;
+    void *host; // Shape.host_bytes
+    CUdeviceptr host_address;
+    cpu_set_t home; // the worker's CPUs, while it is away on the job's
 } Task;
 
 // Fills in what the driver knows of a GPU. Needs no context.
@@ -45,6 +49,9 @@ bool session_reserve_records(Session *session, size_t size, Error *error);
 // Sets `*skip` to the reason when the job exceeds the device's limits, else to null.
 bool task_begin(Session *session, Arena *arena, const Job *job, Task *task, const char **skip,
                 Error *error);
+
+// Follows every task_begin, once the stream is idle.
+void task_end(Task *task);
 
 // Queues the kernel. With `overlap` it may start before the previous one has ended.
 bool task_launch(const Task *task, Launch *launch, bool overlap, Error *error);

@@ -49,6 +49,8 @@ static bool apply_method(const Task *task, Answer *answer, double **cells, Error
         *cells = NEW(task->arena, double, task->shape->samples);
         answer->payload_size = task->shape->samples * sizeof **cells;
         return measure_map(task, &answer->cost, *cells, error);
+    case METHOD_HOST:
+        return measure_host(task, &answer->cost, error);
     default:
         return measure_slope(task, &answer->cost, error);
     }
@@ -77,6 +79,9 @@ static bool apply_with_l2(const Task *task, Answer *answer, double **cells, Erro
 static const char *obstacle(const Mission *mission, const Job *job) {
     if (job->method == METHOD_SLOPE && !slope_is_possible(job))
         return "the unroll is too large for the operations that one launch allows";
+    if (job->shape.overlap && job->shape.host_loop == HOST_GRAPH &&
+        mission->gpu.cuda_version < 12030)
+        return "needs a driver for CUDA 12.3";
     if (job->shape.l2_set_aside && mission->gpu.mps)
         return "MPS does not let a client set L2 aside";
     if (job->shape.l2_set_aside > mission->gpu.limits.max_persisting_l2_bytes)
@@ -86,15 +91,19 @@ static const char *obstacle(const Mission *mission, const Job *job) {
 
 // Returns false when the context is of no more use.
 static bool run_job(Session *session, Arena *arena, const Job *job, Error *error) {
-    Task task;
-    Answer answer = {ANSWER_MEASURED, .conditions = session->conditions};
+    Task task = {0};
+    Answer answer = {ANSWER_MEASURED};
     double *cells = NULL;
     const char *skip = obstacle(session->mission, job);
-    if (skip || (task_begin(session, arena, job, &task, &skip, error) &&
-                 (skip || apply_with_l2(&task, &answer, &cells, error))))
-        return skip ? send_reason(ANSWER_SKIPPED, skip) : send_answer(answer, cells);
-    return cu.StreamSynchronize(session->stream) == CUDA_SUCCESS &&
-           send_reason(ANSWER_FAILED, error->message);
+    bool ok = skip || task_begin(session, arena, job, &task, &skip, error);
+    if (ok && !skip)
+        ok = apply_with_l2(&task, &answer, &cells, error);
+    if (!ok && cu.StreamSynchronize(session->stream) != CUDA_SUCCESS)
+        return false;
+    task_end(&task);
+    if (!ok)
+        return send_reason(ANSWER_FAILED, error->message);
+    return skip ? send_reason(ANSWER_SKIPPED, skip) : send_answer(answer, cells);
 }
 
 static bool run_jobs(Session *session, const Task *probe, Error *error) {

@@ -35,7 +35,7 @@ typedef enum {
     METHOD_INTERVAL,    // the median and tail of the samples that the kernel records
     METHOD_OBSERVATION, // likewise, but never a regression
     METHOD_MAP,         // the kernel records a matrix; the case's cost is the mean of its cells
-    METHOD_HOST,        // a slope on the host's clock
+    METHOD_HOST,        // the host takes part, in the loop that Shape.host_loop names
 } Method;
 
 typedef struct {
@@ -56,6 +56,21 @@ typedef enum {
     SPAN_GRID,  // the grid's first start to its last stop: ns only
 } Span;
 
+// What the host does for METHOD_HOST. launch.host is a Mailbox, and the cost is in ns only.
+typedef enum {
+    // A chain of launches, numbered by launch.placement. The first waits for to_gpu[0] to become
+    // one, which says that all are queued. The cost is that of one link, by globaltimer.
+    HOST_STREAM,
+    HOST_GRAPH,
+    // From a launch until the host knows that it is done. The kernel puts launch.placement + 1 in
+    // that message's payload and, for HOST_WAIT_FLAG, in its number.
+    HOST_WAIT_STREAM,
+    HOST_WAIT_EVENT,
+    HOST_WAIT_FLAG,
+    // Each step sends the next message, from one, and the host sends it back.
+    HOST_ECHO,
+} HostLoop;
+
 // How to launch a case and read its result. Zero means one, or none.
 typedef struct {
     const char *skip; // why this device cannot run the case
@@ -67,7 +82,13 @@ typedef struct {
     uint64_t stream_bytes; // launch.stream: zero at first, and never written by a kernel
     uint64_t l2_set_aside; // bytes of L2 reserved for persisting lines while the case runs
     bool reset_l2;         // demotes all persisting lines before the case and after it
+    uint64_t host_bytes;   // launch.host: pinned, and zero when the case begins
     uint64_t extra[MAX_EXTRAS];
+
+    HostLoop host_loop;
+    bool overlap; // a chain's links are programmatic dependent launches
+    bool on_node; // the host's thread and launch.host are on NUMA node `node`, not near the GPU
+    uint32_t node;
 
     Span span;
     double operations_per_step; // a ping-pong step is two hand-offs

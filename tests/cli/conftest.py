@@ -17,6 +17,12 @@ def environment(**changes):
     return {**os.environ, "XDG_CACHE_HOME": CACHE, **{k: str(v) for k, v in changes.items()}}
 
 
+@pytest.fixture(autouse=True, scope="session")
+def own_gpu_locks(tmp_path_factory):
+    """Every stand-in GPU has the same UUID, so two test runs would wait for each other."""
+    os.environ["GPUBENCH_LOCK_DIR"] = str(tmp_path_factory.mktemp("locks"))
+
+
 @pytest.fixture
 def gpubench(tmp_path):
     """Runs gpubench in an empty folder and asserts its exit status (None: any)."""

@@ -7,7 +7,7 @@
 #include <vector>
 
 struct CUgraph_st {
-    std::vector<std::function<void()>> nodes;
+    std::vector<std::pair<std::function<void()>, bool>> nodes; // as given to enqueue
 };
 
 struct CUgraphExec_st : CUgraph_st {};
@@ -60,7 +60,7 @@ template <typename T> CUresult destroy(std::list<T> &objects, T *handle) {
 CUresult enqueue(CUstream stream, const std::function<void()> &work, bool concurrent) {
     TRY(check_stream(stream));
     if (stream && stream->capture)
-        stream->capture->nodes.push_back(work);
+        stream->capture->nodes.emplace_back(work, concurrent);
     else if (concurrent || is_busy())
         running = std::async(std::launch::async, [work, earlier = running] {
             if (earlier.valid())
@@ -158,8 +158,8 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph, uns
 
 CUresult cuGraphLaunch(CUgraphExec executable, CUstream stream) {
     DEMAND(is_among(executables, executable), INVALID_VALUE);
-    for (const auto &node : executable->nodes)
-        TRY(enqueue(stream, node));
+    for (const auto &[work, concurrent] : executable->nodes)
+        TRY(enqueue(stream, work, concurrent));
     return CUDA_SUCCESS;
 }
 

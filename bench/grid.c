@@ -1,0 +1,223 @@
+// Synchronizing a whole grid: barriers and locks in global memory, against ending the kernel.
+#include "plan/benchmark.h"
+
+#define LOAD "LDG.E.STRONG.GPU"
+#define STORE "STG.E.STRONG.GPU"
+#define PAYLOAD_LOAD "LDG.E.STRONG.SM"
+#define PAYLOAD_STORE "STG.E.STRONG.SM"
+#define RELEASE "MEMBAR.ALL.GPU"
+#define ACQUIRE "CCTL.IVALL"
+
+#define BLOCKS(values) \
+    { "blocks", values, .at_launch = true, .min = 1, .max = 4096 }
+#define BACKOFF(values) \
+    { "backoff_ns", values, .contrast = true, .min = 0, .max = 100000 }
+#define PAYLOAD \
+    { "payload", "word,none", .contrast = true }
+
+static uint32_t block_count(const Case *c, const DeviceLimits *device) {
+    if (axis_is(c, "blocks", "sms,four_per_sm"))
+        return device->sm_count * (axis_is(c, "blocks", "sms") ? 1 : 4);
+    return axis_number(c, "blocks");
+}
+
+// Room for `sets` sets of `lines` lines, as kernels/grid/layout.h lays them out.
+static Shape with_lines(uint32_t blocks, uint32_t sets, uint32_t lines) {
+    return (Shape){
+        .blocks = blocks, .data_bytes = (lines / 32 + 1ULL) * sets * 4096, .extra = {sets}};
+}
+
+static void expect_backoff(const Case *c, Expectations *e) {
+    expect(e, axis_is(c, "backoff_ns", "0") ? EXPECT_EXACTLY : EXPECT_AT_LEAST,
+           !axis_is(c, "backoff_ns", "0"), "NANOSLEEP");
+}
+
+static void expect_payload(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_LOAD);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_STORE);
+}
+
+static const char *barrier_illegal(const Case *c) {
+    return axis_is(c, "order", "relaxed") && axis_is(c, "payload", "word")
+               ? "a relaxed barrier publishes no data"
+               : NULL;
+}
+
+static Shape barrier_shape(const Case *c, const DeviceLimits *device) {
+    uint32_t blocks = block_count(c, device);
+    Shape shape = with_lines(blocks, 16, 2 * blocks + 1);
+    shape.placements = 16;
+    shape.cooperative = true;
+    return shape;
+}
+
+static void barrier_expect(const Case *c, Expectations *e) {
+    unsigned levels = axis_number(c, "levels");
+    bool ordered = axis_is(c, "order", "acq_rel");
+    expect(e, EXPECT_EXACTLY, 2, "BAR.SYNC*");
+    expect(e, EXPECT_EXACTLY, 1, "RED?(G).E.ADD.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, levels - 1, "ATOMG.E.ADD.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, ordered ? levels : 0, RELEASE);
+    expect(e, EXPECT_AT_LEAST, 1, LOAD);
+    expect(e, ordered ? EXPECT_AT_LEAST : EXPECT_EXACTLY, ordered, ACQUIRE);
+    expect_backoff(c, e);
+    expect_payload(c, e);
+}
+
+static const Benchmark barrier = {
+    .name = "grid/barrier",
+    .question = "What does a barrier across the grid cost, and do two levels or back-off help?",
+    .operation = "bar.sync, thread 0's arrival at a global counter (with two levels, first at that "
+                 "of its 16 blocks) and its polls, and bar.sync again. payload=word adds a store "
+                 "before and a load of the next block's after; payload=none publishes no data",
+    .axes = {{"levels", "1,2", .contrast = true},
+             BACKOFF("0,64,512"),
+             {"order", "acq_rel,relaxed", .contrast = true},
+             PAYLOAD,
+             BLOCKS("sms,1,2,8,32,four_per_sm"),
+             {"threads", "32,256,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32}},
+    .sweeps = {"levels=* backoff_ns=0,64 blocks=2,8,32,sms,four_per_sm", "order=* payload=*",
+               "threads=256"},
+    .illegal = barrier_illegal,
+    .shape = barrier_shape,
+    .unroll = 2,
+    .expect = barrier_expect,
+};
+
+// Many contenders take long, and already stand on every side of L2.
+static Shape lock_shape(const Case *c, const DeviceLimits *device) {
+    uint32_t blocks = block_count(c, device), placements = blocks > 8 ? 4 : 16;
+    Shape shape = with_lines(blocks, placements, 4);
+    shape.placements = placements;
+    shape.cooperative = true;
+    shape.span = SPAN_GRID;
+    shape.operations_per_step = blocks;
+    return shape;
+}
+
+static void lock_expect(const Case *c, Expectations *e) {
+    if (axis_is(c, "lock", "ticket"))
+        expect(e, EXPECT_EXACTLY, 1, "ATOMG.E.ADD.STRONG.GPU");
+    else
+        expect(e, EXPECT_AT_LEAST, 1, "ATOMG.E.CAS.STRONG.GPU");
+    if (!axis_is(c, "lock", "spin"))
+        expect(e, EXPECT_AT_LEAST, 1, LOAD);
+    expect(e, EXPECT_AT_LEAST, 1, ACQUIRE);
+    expect(e, EXPECT_EXACTLY, 1, PAYLOAD_LOAD);
+    expect(e, EXPECT_EXACTLY, 1, PAYLOAD_STORE);
+    expect(e, EXPECT_EXACTLY, 1, RELEASE);
+    expect(e, EXPECT_EXACTLY, 1, STORE);
+    expect_backoff(c, e);
+}
+
+static const Benchmark lock = {
+    .name = "grid/lock",
+    .question = "Which lock passes between blocks fastest as contenders grow?",
+    .operation = "one turn of the lock among one thread of each block: acquire, load and store the "
+                 "guarded word, release. spin retries a CAS; test_first loads before each CAS",
+    .axes = {{"lock", "spin,test_first,ticket", .contrast = true},
+             BACKOFF("0,256,2048"),
+             BLOCKS("1,2,8,32,sms")},
+    .sweeps = {"lock=* blocks=*", "lock=* backoff_ns=256 blocks=8,sms"},
+    .shape = lock_shape,
+    .unroll = 2,
+    .expect = lock_expect,
+};
+
+static Shape handoff_shape(const Case *c, const DeviceLimits *device) {
+    (void)c;
+    enum { PAGES = 16, LARGEST_UNROLL = 8 };
+    uint32_t sms = device->sm_count;
+    Shape shape = with_lines(sms, PAGES, sms + 1);
+    shape.skip = sms < 2 ? "needs two SMs" : NULL;
+    shape.cooperative = true;
+    shape.shared_bytes = device->shared_bytes_per_block; // keeps two blocks off one SM
+    shape.steps = sms + LARGEST_UNROLL - 1;              // every round, however trips are rounded
+    shape.samples = sms * sms;
+    shape.map_columns = sms;
+    return shape;
+}
+
+static void handoff_expect(const Case *c, Expectations *e) {
+    // The barrier between rounds has one release and one poll of its own.
+    expect(e, EXPECT_EXACTLY, 1, "RED?(G).E.ADD.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, 1 + axis_is(c, "payload", "word"), RELEASE);
+    expect(e, EXPECT_AT_LEAST, 1 + axis_is(c, "payload", "word"), ACQUIRE);
+    expect(e, EXPECT_AT_LEAST, 2, LOAD);
+    expect(e, EXPECT_EXACTLY, 1, STORE);
+    expect_payload(c, e);
+}
+
+static const Benchmark handoff = {
+    .name = "grid/handoff",
+    .question = "How long does a message take from each SM to each other?",
+    .operation = "half a round trip through flags in global memory, over 16 pages, while the other "
+                 "SMs play in pairs too. payload=word stores a word, releases, acquires and loads "
+                 "it; payload=none is a relaxed flag that publishes no data",
+    .method = METHOD_MAP,
+    .axes = {PAYLOAD},
+    .map_rows = "SM",
+    .map_columns = "peer SM",
+    .shape = handoff_shape,
+    .unroll = 1,
+    .expect = handoff_expect,
+};
+
+static bool is_dependent(const Case *c) {
+    return axis_is(c, "boundary", "dependent,dependent_graph");
+}
+
+static Needs boundary_needs(const Case *c) {
+    return (Needs){.arch = is_dependent(c) ? 90 : 0};
+}
+
+static Shape boundary_shape(const Case *c, const DeviceLimits *device) {
+    uint32_t blocks = block_count(c, device);
+    Shape shape = with_lines(blocks, 32, blocks);
+    shape.threads = WARP;
+    shape.host_bytes = sizeof(Mailbox);
+    shape.host_loop = axis_is(c, "boundary", "graph,dependent_graph") ? HOST_GRAPH : HOST_STREAM;
+    shape.overlap = is_dependent(c);
+    return shape;
+}
+
+static void boundary_expect(const Case *c, Expectations *e) {
+    expect(e, is_dependent(c) ? EXPECT_SOMEWHERE : EXPECT_EXACTLY, 0, "PREEXIT");
+    expect(e, is_dependent(c) ? EXPECT_SOMEWHERE : EXPECT_EXACTLY, 0, "ACQBULK");
+    if (axis_is(c, "payload", "word")) {
+        expect(e, EXPECT_SOMEWHERE, 0, PAYLOAD_LOAD);
+        expect(e, EXPECT_SOMEWHERE, 0, PAYLOAD_STORE);
+    }
+}
+
+static const Benchmark boundary = {
+    .name = "grid/boundary",
+    .question = "What does ending the kernel cost in place of a grid barrier?",
+    .operation = "one kernel of a chain that is already queued, from its predecessor's end to its "
+                 "own, with a warp in each block; dependent is programmatic dependent launch. "
+                 "payload=word loads the next block's word and stores one; payload=none publishes "
+                 "no data",
+    .method = METHOD_HOST,
+    .axes = {{"boundary", "stream,graph,dependent,dependent_graph", .contrast = true},
+             PAYLOAD,
+             BLOCKS("sms,1,2,8,32,four_per_sm")},
+    .sweeps = {"boundary=* blocks=1,sms,four_per_sm", "boundary=* payload=none"},
+    .needs = boundary_needs,
+    .shape = boundary_shape,
+    .unroll = 1,
+    .expect = boundary_expect,
+};
+
+const Suite grid_suite = {
+    .name = "grid",
+    .summary = "grid barriers, locks and SM-to-SM hand-offs, against kernel boundaries",
+    .benchmarks = (const Benchmark *const[]){&barrier, &lock, &handoff, &boundary, NULL},
+    .ladder =
+        {{"SM-to-SM hand-off", "grid/handoff/payload=word"},
+         {"grid barrier, every SM",
+          "grid/barrier/levels=1/backoff_ns=0/order=acq_rel/payload=word/blocks=sms/threads=32"},
+         {"kernel boundary, stream", "grid/boundary/boundary=stream/payload=word/blocks=sms"},
+         {"kernel boundary, graph", "grid/boundary/boundary=graph/payload=word/blocks=sms"},
+         {"kernel boundary, dependent launch",
+          "grid/boundary/boundary=dependent/payload=word/blocks=sms"}},
+};

@@ -1,0 +1,100 @@
+// Between the GPU and the CPU: flags in pinned memory, waiting for a kernel, and system fences.
+#include "plan/benchmark.h"
+
+static Shape round_trip_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    return (Shape){.host_bytes = sizeof(Mailbox),
+                   .host_loop = HOST_ECHO,
+                   .on_node = !axis_is(c, "node", "near"),
+                   .node = axis_number(c, "node")};
+}
+
+static void round_trip_expect(const Case *c, Expectations *e) {
+    bool payload = axis_is(c, "payload", "word");
+    expect(e, EXPECT_EXACTLY, 1, "STG.E.STRONG.SYS");
+    expect(e, EXPECT_AT_LEAST, 1, "LDG.E.STRONG.SYS");
+    expect(e, EXPECT_EXACTLY, payload, "MEMBAR.ALL.SYS");
+    expect(e, payload ? EXPECT_AT_LEAST : EXPECT_EXACTLY, payload, "CCTL.IVALL");
+    expect(e, EXPECT_EXACTLY, payload, "STG.E.STRONG.SM");
+    expect(e, EXPECT_EXACTLY, payload, "LDG.E.STRONG.SM");
+}
+
+static const Benchmark round_trip = {
+    .name = "host/round_trip",
+    .question = "How long does a message take to the CPU and back, from each NUMA node?",
+    .operation = "a GPU thread sets a flag in pinned memory and polls until a spinning CPU thread "
+                 "has answered. payload=word sends a word each way with release and acquire; "
+                 "payload=none is a relaxed flag that publishes no data",
+    .method = METHOD_HOST,
+    .axes = {{"payload", "word,none", .contrast = true},
+             {"node", "near,0,1,2,3,4,5,6,7", .contrast = true, .at_launch = true, .max = 255}},
+    .sweeps = {"payload=*", "node=*"},
+    .shape = round_trip_shape,
+    .unroll = 1,
+    .expect = round_trip_expect,
+};
+
+static Shape completion_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    return (Shape){.host_bytes = sizeof(Mailbox),
+                   .host_loop = axis_is(c, "completion", "flag")    ? HOST_WAIT_FLAG
+                                : axis_is(c, "completion", "event") ? HOST_WAIT_EVENT
+                                                                    : HOST_WAIT_STREAM};
+}
+
+static void completion_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_SOMEWHERE, 0, "STG.E.STRONG.SM");
+    expect(e, axis_is(c, "completion", "flag") ? EXPECT_SOMEWHERE : EXPECT_EXACTLY, 0,
+           "MEMBAR.ALL.SYS");
+}
+
+static const Benchmark completion = {
+    .name = "host/completion",
+    .question = "How soon after a launch can the CPU have the kernel's result?",
+    .operation =
+        "launching one thread on an idle GPU, until the CPU may read the word that it wrote "
+        "to pinned memory: by synchronizing the stream, by recording and synchronizing an "
+        "event, or by polling a flag that the kernel releases",
+    .method = METHOD_HOST,
+    .axes = {{"completion", "stream,event,flag", .contrast = true}},
+    .shape = completion_shape,
+    .unroll = 1,
+    .expect = completion_expect,
+};
+
+static Shape fence_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    enum { PAGES = 16, BYTES = PAGES * 4096 };
+    bool host = axis_is(c, "memory", "host");
+    return (Shape){
+        .host_bytes = host ? BYTES : 0, .data_bytes = host ? 0 : BYTES, .min_steps = PAGES};
+}
+
+static void fence_expect(const Case *c, Expectations *e) {
+    expect(e, EXPECT_EXACTLY, axis_number(c, "stores"), "STG.E.STRONG.SM");
+    expect(e, EXPECT_EXACTLY, 1, "MEMBAR.%s.%s", axis_is(c, "order", "sc") ? "SC" : "ALL",
+           axis_is(c, "scope", "sys") ? "SYS" : "GPU");
+}
+
+static const Benchmark fence = {
+    .name = "host/fence",
+    .question = "What does a system fence cost behind writes to host memory?",
+    .operation = "one thread's stores, each to another line, and the fence that follows them; "
+                 "scope=gpu does not publish them to the host",
+    .axes = {{"memory", "host,device", .contrast = true},
+             {"order", "acq_rel,sc", .contrast = true},
+             {"scope", "sys,gpu", .contrast = true},
+             {"stores", "1,4,16", .min = 1, .max = 32}},
+    .sweeps = {"memory=* stores=*", "memory=* scope=*", "order=*"},
+    .shape = fence_shape,
+    .unroll = 4,
+    .expect = fence_expect,
+};
+
+const Suite host_suite = {
+    .name = "host",
+    .summary = "CPU-GPU round trips, launch to completion and system fences",
+    .benchmarks = (const Benchmark *const[]){&round_trip, &completion, &fence, NULL},
+    .ladder = {{"CPU-GPU round trip", "host/round_trip/payload=word/node=near"},
+               {"launch and stream synchronize", "host/completion/completion=stream"}},
+};

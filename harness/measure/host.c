@@ -1,0 +1,170 @@
+// Costs in which the host takes part. Each loop's protocol is given with HostLoop.
+#include "base/numbers.h"
+#include "measure/batch.h"
+#include "measure/methods.h"
+
+enum { CHAIN_LAUNCHES = 128, CHAINS = 5 };
+enum { WARM_UP_COMPLETIONS = 32, COMPLETIONS = 192 };
+enum { ROUND_TRIPS = 64, ROUND_TRIP_SLOPES = 7 };
+
+static double host_ns(void) {
+    return monotonic_seconds() * 1e9;
+}
+
+static void post(Message *message, u32 number) {
+    __atomic_store_n(&message->number, number, __ATOMIC_RELEASE);
+}
+
+static bool has_arrived(const Message *message, u32 number) {
+    return __atomic_load_n(&message->number, __ATOMIC_ACQUIRE) == number;
+}
+
+// Spins, and only rarely asks the driver whether anything is still running that could send it.
+static bool await_message(const Task *task, const Message *message, u32 number, Error *error) {
+    enum { SPINS = 1 << 17 };
+    for (;;) {
+        for (int spin = 0; spin < SPINS; spin++)
+            if (has_arrived(message, number))
+                return true;
+        CUresult state = cu.StreamQuery(task->session->stream);
+        if (state != CUDA_ERROR_NOT_READY)
+            return driver_check(state, "cuStreamQuery", error) &&
+                   (has_arrived(message, number) ||
+                    fail(error, EXIT_FINDING, "the kernel ended without signalling the host"));
+        sched_yield();
+    }
+}
+
+static bool queue_chain(const Task *task, const Shot *shots, Error *error) {
+    for (size_t i = 0; i < CHAIN_LAUNCHES; i++) {
+        Launch launch = batch_argument(task, i, &shots[i]);
+        if (!task_launch(task, &launch, i > 0 && task->shape->overlap, error))
+            return false;
+    }
+    return true;
+}
+
+static bool capture_chain(const Task *task, const Shot *shots, CUgraphExec *executable,
+                          Error *error) {
+    CUstream stream = task->session->stream;
+    if (!batch_open(task, CHAIN_LAUNCHES, error) || // settles where the records are
+        !CU(StreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL))
+        return false;
+    CUgraph graph = NULL;
+    bool queued = queue_chain(task, shots, error);
+    CUresult ended = cu.StreamEndCapture(stream, &graph);
+    bool ok = queued && driver_check(ended, "cuStreamEndCapture", error) &&
+              CU(GraphInstantiateWithFlags, executable, graph, 0);
+    if (graph)
+        cu.GraphDestroy(graph);
+    return ok;
+}
+
+static bool run_chain(const Task *task, Shot *shots, CUgraphExec graph, Error *error) {
+    Message *gate = &((Mailbox *)task->host)->to_gpu[0];
+    post(gate, 0);
+    bool ok =
+        batch_open(task, CHAIN_LAUNCHES, error) && batch_clear_data(task, error) &&
+        (graph ? CU(GraphLaunch, graph, task->session->stream) : queue_chain(task, shots, error));
+    post(gate, 1);
+    return ok && batch_collect(task, shots, CHAIN_LAUNCHES, error);
+}
+
+static bool measure_chain(const Task *task, Cost *cost, Error *error) {
+    enum { FIRST = CHAIN_LAUNCHES / 4 - 1, LAST = CHAIN_LAUNCHES - 1 };
+    Shot shots[CHAIN_LAUNCHES];
+    for (uint32_t i = 0; i < CHAIN_LAUNCHES; i++)
+        shots[i] = (Shot){1, i};
+    CUgraphExec graph = NULL;
+    bool ok = task->shape->host_loop != HOST_GRAPH || capture_chain(task, shots, &graph, error);
+    double slopes[1 + CHAINS];
+    for (size_t i = 0; ok && i < COUNT_OF(slopes); i++) {
+        ok = run_chain(task, shots, graph, error);
+        slopes[i] = (double)(s64)(shots[LAST].stop_ns - shots[FIRST].stop_ns) / (LAST - FIRST);
+    }
+    if (graph)
+        cu.GraphExecDestroy(graph);
+    if (ok)
+        cost->ns = settle_slopes(slopes + 1, CHAINS, 0, cost);
+    return ok;
+}
+
+static bool await_completion(const Task *task, const Message *message, u32 number, Error *error) {
+    const Session *session = task->session;
+    switch (task->shape->host_loop) {
+    case HOST_WAIT_EVENT:
+        return CU(EventRecord, session->event, session->stream) &&
+               CU(EventSynchronize, session->event);
+    case HOST_WAIT_FLAG:
+        return await_message(task, message, number, error);
+    default:
+        return CU(StreamSynchronize, session->stream);
+    }
+}
+
+static bool time_completion(const Task *task, const Shot *shot, double *ns, Error *error) {
+    u32 number = shot->placement + 1;
+    const Message *message = &((Mailbox *)task->host)->to_host[number % MAILBOX_LINES];
+    Launch launch = batch_argument(task, shot->placement, shot);
+    if (!CU(StreamSynchronize, task->session->stream))
+        return false;
+    double started = host_ns();
+    if (!task_launch(task, &launch, false, error) ||
+        !await_completion(task, message, number, error))
+        return false;
+    *ns = host_ns() - started;
+    return message->payload == number ||
+           fail(error, EXIT_FINDING, "wrong result: the host did not see the kernel's payload");
+}
+
+static bool measure_completion(const Task *task, Cost *cost, Error *error) {
+    Shot shots[WARM_UP_COMPLETIONS + COMPLETIONS];
+    double times[COUNT_OF(shots)];
+    if (!batch_open(task, COUNT_OF(shots), error))
+        return false;
+    for (uint32_t i = 0; i < COUNT_OF(shots); i++) {
+        shots[i] = (Shot){1, i};
+        if (!time_completion(task, &shots[i], &times[i], error))
+            return false;
+    }
+    cost->ns = settle_slopes(times + WARM_UP_COMPLETIONS, COMPLETIONS, 0, cost);
+    cost->tail_ns = quantile(times + WARM_UP_COMPLETIONS, COMPLETIONS, TAIL_QUANTILE);
+    return batch_collect(task, shots, COUNT_OF(shots), error);
+}
+
+static bool measure_echo(const Task *task, Cost *cost, Error *error) {
+    Mailbox *mailbox = task->host;
+    double marks[1 + ROUND_TRIP_SLOPES], slopes[ROUND_TRIP_SLOPES];
+    u32 timed = ROUND_TRIPS * COUNT_OF(marks), unroll = task->job->unroll;
+    Shot shot = {(timed + unroll - 1) / unroll};
+    if (!batch_open(task, 1, error) || !batch_launch(task, 0, &shot, error))
+        return false;
+    for (u32 number = 1; number <= shot.trips * unroll; number++) {
+        const Message *question = &mailbox->to_host[number % MAILBOX_LINES];
+        Message *answer = &mailbox->to_gpu[number % MAILBOX_LINES];
+        if (!await_message(task, question, number, error))
+            return false;
+        answer->payload = question->payload;
+        post(answer, number);
+        if (number % ROUND_TRIPS == 0 && number <= timed)
+            marks[number / ROUND_TRIPS - 1] = host_ns();
+    }
+    for (size_t i = 0; i < ROUND_TRIP_SLOPES; i++)
+        slopes[i] = (marks[i + 1] - marks[i]) / ROUND_TRIPS; // NOLINT: the loop above set them all
+    cost->ns = settle_slopes(slopes, ROUND_TRIP_SLOPES, 0, cost);
+    return batch_collect(task, &shot, 1, error);
+}
+
+bool measure_host(const Task *task, Cost *cost, Error *error) {
+    if (task->shape->host_bytes < sizeof(Mailbox))
+        return fail(error, EXIT_FINDING, "the benchmark's host_bytes leave no room for a Mailbox");
+    switch (task->shape->host_loop) {
+    case HOST_STREAM:
+    case HOST_GRAPH:
+        return measure_chain(task, cost, error);
+    case HOST_ECHO:
+        return measure_echo(task, cost, error);
+    default:
+        return measure_completion(task, cost, error);
+    }
+}

@@ -1,0 +1,19 @@
+// Where the grid suite's words live. bench/grid.c sizes launch.data to match.
+
+constexpr u32 LINE_BYTES = 128, PAGE_BYTES = 4096, PAGE_LINES = PAGE_BYTES / LINE_BYTES;
+
+// Line `index` of one of `sets` interleaved sets. Neighbouring sets lie a page apart, which spreads
+// them over L2. The address is not provably uniform, so ptxas does not aggregate atomics on it.
+DEVICE Address line_of_set(const Launch &launch, u32 sets, u32 set, u32 index) {
+    return launch.data + (index / PAGE_LINES * sets + set) * PAGE_BYTES +
+           index % PAGE_LINES * LINE_BYTES + thread_index() * launch.zero;
+}
+
+DEVICE Address placed_line(const Launch &launch, u32 index) {
+    return line_of_set(launch, u32(launch.extra[0]), launch.placement, index);
+}
+
+DEVICE void back_off(u32 ns) {
+    if (ns)
+        sleep_ns(ns);
+}
