@@ -7,6 +7,7 @@ extern const Command show_command;
 extern const Command compare_command;
 extern const Command nightly_command;
 extern const Command plot_command;
+extern const Command export_command;
 extern const Command doctor_command;
 extern const Command help_command;
 
@@ -18,6 +19,7 @@ const Command *const commands[] = {
     &compare_command,
     &nightly_command,
     &plot_command,
+    &export_command,
     &doctor_command,
     &help_command,
     NULL,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/index.h"
-#include "compare/loop.h"
+#include "report/loop.h"
 
 typedef struct {
     const Report *report;

@@ -63,7 +63,7 @@ static double effect_of(const ContrastGroup *group) {
     FOR_EACH (pair, group->pairs)
         if (pair->kind == CONTRAST_RATIO)
             effect = fmax(effect, fabs(log(pair->value)));
-        else if (pair->kind == CONTRAST_UNTIMED && pair->code == CODE_DIFFERENT)
+        else if (pair->kind == CONTRAST_UNTIMED && pair->code == CODE_SYNCHRONIZATION)
             effect = 1;
     return effect;
 }

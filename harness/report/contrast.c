@@ -24,10 +24,30 @@ static void compare_costs(Contrast *contrast, const ReportCase *c, const ReportC
     }
 }
 
+// Without the listing, which is slow to read and would add only the instructions' order.
+static const Loop *counted_loop(Arena *arena, ReportCode code) {
+    code.sass.count = 0;
+    return loop_of(arena, &code);
+}
+
+static CodeChange relate_code(const ViewCase *c, const ViewCase *baseline) {
+    if (c->c->code && same(c->c->code, baseline->c->code))
+        return CODE_SAME;
+    if (!c->code || !baseline->code)
+        return CODE_UNKNOWN;
+    // Where no step synchronizes, as in a timer's read, the other instructions are the subject.
+    bool telling = false;
+    FOR_EACH (entry, c->code->opcodes)
+        telling |= is_telling_opcode(entry->opcode) && entry->count >= c->c->unroll;
+    Arena scratch = {0};
+    LoopDiff diff = loop_diff(&scratch, counted_loop(&scratch, *baseline->code),
+                              baseline->c->unroll, counted_loop(&scratch, *c->code), c->c->unroll);
+    arena_free(&scratch);
+    return telling ? diff.change : CODE_SYNCHRONIZATION;
+}
+
 static Contrast contrast_of(const ViewCase *c, const ViewCase *baseline) {
-    Contrast contrast = {c, baseline, CONTRAST_UNTIMED};
-    if (c->c->code && baseline->c->code)
-        contrast.code = same(c->c->code, baseline->c->code) ? CODE_SAME : CODE_DIFFERENT;
+    Contrast contrast = {c, baseline, CONTRAST_UNTIMED, .code = relate_code(c, baseline)};
     if (c->c->no_ratio || baseline->c->no_ratio) {
         contrast.kind = CONTRAST_NO_RATIO;
         contrast.note = c->c->no_ratio ? c->c->note : baseline->c->note;
@@ -91,8 +111,12 @@ static void add_value(Text *text, const Contrast *contrast) {
         text_printf(text, " (%s to %s)", low, high);
 }
 
+static const char *const relations[] = {[CODE_UNKNOWN] = "not timed",
+                                        [CODE_SAME] = "same code",
+                                        [CODE_ARITHMETIC] = "same sync instructions",
+                                        [CODE_SYNCHRONIZATION] = "different code"};
+
 char *contrast_text(Arena *arena, const Contrast *contrast) {
-    static const char *const relations[] = {"not timed", "same code", "different code"};
     Text text = text_new(arena);
     if (contrast->kind == CONTRAST_UNTIMED)
         text_add(&text, relations[contrast->code]);
@@ -100,20 +124,27 @@ char *contrast_text(Arena *arena, const Contrast *contrast) {
         text_printf(&text, "no ratio (%s)", contrast->note ? contrast->note : "not comparable");
     else
         add_value(&text, contrast);
-    if (contrast->kind != CONTRAST_UNTIMED && contrast->code == CODE_SAME)
-        text_add(&text, ", same code");
+    if (contrast->kind != CONTRAST_UNTIMED &&
+        (contrast->code == CODE_SAME || contrast->code == CODE_ARITHMETIC))
+        text_printf(&text, ", %s", relations[contrast->code]);
     return text.chars;
 }
 
+// A number, a word such as "yes", or a word that two axes share means nothing without its axis.
+static bool needs_axis(const ViewBenchmark *benchmark, const ContrastGroup *group) {
+    static const char *vague[] = {"yes", "no", "on", "off", "none", "nothing", "all", "default"};
+    bool needed = isdigit((unsigned char)*group->value) ||
+                  contains_string((Strings){vague, COUNT_OF(vague)}, group->baseline);
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        needed |=
+            axis != group->axis && same(benchmark->axes.items[axis].baseline, group->baseline);
+    return needed;
+}
+
 char *contrast_name(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group) {
-    // A number, or a word such as "yes", means nothing without its axis.
-    static const char *vague[] = {"yes", "no", "on", "off", "none", "all", "default"};
-    Strings words = {vague, COUNT_OF(vague)};
-    if (isdigit((unsigned char)*group->value) || contains_string(words, group->value) ||
-        contains_string(words, group->baseline))
-        return formatted(arena, "%s=%s / %s", benchmark->axes.items[group->axis].name, group->value,
-                         group->baseline);
-    return formatted(arena, "%s / %s", group->value, group->baseline);
+    bool named = needs_axis(benchmark, group);
+    return formatted(arena, "%s%s%s / %s", named ? benchmark->axes.items[group->axis].name : "",
+                     named ? "=" : "", group->value, group->baseline);
 }
 
 // The pairs of one kind.
@@ -138,6 +169,21 @@ static Spread spread_of(const ContrastGroup *group, ContrastKind kind) {
     return spread;
 }
 
+// The fewest axes on which agreeing with `extreme` puts a ratio within `tolerance` of it.
+static AxisSet explaining_axes(const ViewBenchmark *benchmark, const ContrastGroup *group,
+                               const Contrast *extreme, double tolerance) {
+    AxisSet axes = varying_axes(benchmark) & ~AXIS_BIT(group->axis);
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
+        AxisSet fewer = axes & ~AXIS_BIT(axis);
+        bool holds = true;
+        FOR_EACH (pair, group->pairs)
+            if (pair->kind == CONTRAST_RATIO && compare_on_axes(pair->c, extreme->c, fewer) == 0)
+                holds &= fabs(log(pair->value / extreme->value)) <= tolerance;
+        axes = holds ? fewer : axes;
+    }
+    return axes;
+}
+
 static char *spread_text(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group,
                          Spread spread) {
     ContrastKind kind = spread.least->kind;
@@ -151,30 +197,31 @@ static char *spread_text(Arena *arena, const ViewBenchmark *benchmark, const Con
         add_value(&text, &all);
         return text.chars;
     }
-    text_printf(&text, "%s to %s", least, most);
-    if (kind == CONTRAST_DIFFERENCE) {
-        text_printf(&text, " %s", spread.least->unit);
-    } else if (spread.most->value > 1.05 * spread.least->value) {
-        // Names the case that is furthest from 1, by what sets it apart from the other extreme.
-        bool up = spread.most->value * spread.least->value > 1;
-        AxisSet apart = differing_axes(benchmark, spread.least->c, spread.most->c);
-        text_printf(&text, " (%s at %s)", up ? most : least,
-                    view_label(arena, benchmark, (up ? spread.most : spread.least)->c,
-                               apart & ~AXIS_BIT(group->axis)));
-    }
-    return text.chars;
+    if (kind == CONTRAST_DIFFERENCE)
+        return formatted(arena, "%s to %s %s", least, most, spread.least->unit);
+    // A wide range says where the ratio is furthest from 1.
+    bool up = spread.most->value * spread.least->value > 1;
+    const Contrast *extreme = up ? spread.most : spread.least;
+    double width = log(spread.most->value / spread.least->value);
+    AxisSet axes = width > 0.1 ? explaining_axes(benchmark, group, extreme, width / 5) : 0;
+    const char *where =
+        axes ? formatted(arena, " (at %s)", view_label(arena, benchmark, extreme->c, axes)) : "";
+    return formatted(arena, "%s%s to %s%s", least, up ? "" : where, most, up ? where : "");
 }
 
 // Null where there is nothing to say.
 static const char *code_text(Arena *arena, const ContrastGroup *group, bool timed) {
-    size_t counts[CODE_DIFFERENT + 1] = {0};
+    size_t counts[CODE_SYNCHRONIZATION + 1] = {0}, all = group->pairs.count;
     FOR_EACH (pair, group->pairs)
         counts[pair->code]++;
-    if (counts[CODE_SAME] == group->pairs.count)
-        return "same code";
-    if (counts[CODE_SAME])
-        return formatted(arena, "same code in %zu of %zu", counts[CODE_SAME], group->pairs.count);
-    return timed ? NULL : counts[CODE_DIFFERENT] ? "different code" : "not timed";
+    size_t alike = counts[CODE_SAME] + counts[CODE_ARITHMETIC];
+    if (alike == all)
+        return relations[counts[CODE_SAME] == all ? CODE_SAME : CODE_ARITHMETIC];
+    if (timed)
+        return NULL;
+    if (alike && counts[CODE_SYNCHRONIZATION])
+        return formatted(arena, "different code in %zu of %zu", counts[CODE_SYNCHRONIZATION], all);
+    return relations[counts[CODE_SYNCHRONIZATION] ? CODE_SYNCHRONIZATION : CODE_UNKNOWN];
 }
 
 char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group) {
@@ -192,7 +239,6 @@ char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const Contr
         PUSH(arena, &parts, code);
     if (excluded.count)
         PUSH(arena, &parts,
-             formatted(arena, "%s for %zu of %zu", contrast_text(arena, excluded.least),
-                       excluded.count, group->pairs.count));
+             formatted(arena, "no ratio for %zu of %zu", excluded.count, group->pairs.count));
     return join(arena, parts, ", ");
 }

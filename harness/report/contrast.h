@@ -1,6 +1,7 @@
 // Contrasts: what a case costs beside the one that differs only in having an axis's baseline.
 #pragma once
 
+#include "report/loop.h"
 #include "report/values.h"
 #include "report/view.h"
 
@@ -11,15 +12,13 @@ typedef enum {
     CONTRAST_UNTIMED,    // an inspect report: only `code` is known
 } ContrastKind;
 
-typedef enum { CODE_UNKNOWN, CODE_SAME, CODE_DIFFERENT } CodeRelation;
-
 typedef struct {
     const ViewCase *c, *baseline;
     ContrastKind kind;
     double value;     // of the medians
     double low, high; // the range that the two cases' passes allow
     const char *unit; // of a difference
-    CodeRelation code;
+    CodeChange code;  // CODE_SAME only for equal hashes
     const char *note;
 } Contrast;
 
@@ -43,5 +42,5 @@ char *contrast_text(Arena *arena, const Contrast *contrast);
 // As "generic / shared".
 char *contrast_name(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);
 
-// All of a group's pairs in a phrase, as "1.00, same code" or "1.00 to 1.52 (threads=1024)".
+// All of a group's pairs in a phrase, as "1.00, same code" or "1.00 to 1.52 (at threads=1024)".
 char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);

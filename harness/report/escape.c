@@ -26,12 +26,12 @@ static bool is_control(uint32_t code) {
            (code >= 0x2066 && code <= 0x2069) || code == 0xfffe || code == 0xffff;
 }
 
-static char *cleaned(Arena *arena, const char *string, bool keep_controls) {
+static char *cleaned(Arena *arena, const char *string, bool (*drop)(uint32_t code)) {
     char *copy = copy_string(arena, string ? string : ""), *out = copy;
     for (const char *at = copy; *at;) {
         uint32_t code;
         size_t length = decode(at, &code);
-        if (length && (keep_controls || !is_control(code))) {
+        if (length && !(drop && drop(code))) {
             while (length--)
                 *out++ = *at++;
         } else {
@@ -48,11 +48,11 @@ const char *valid_utf8(Arena *arena, const char *string) {
     size_t length = 1;
     for (const char *at = string; at && length && *at; at += length)
         length = decode(at, &code);
-    return string && length ? string : cleaned(arena, string, true);
+    return string && length ? string : cleaned(arena, string, NULL);
 }
 
 char *escape_terminal(Arena *arena, const char *string) {
-    return cleaned(arena, string, false);
+    return cleaned(arena, string, is_control);
 }
 
 char *escape_xml(Arena *arena, const char *string) {
@@ -110,11 +110,15 @@ char *escape_markdown(Arena *arena, const char *string) {
     return text.chars;
 }
 
+static bool is_control_in_csv(uint32_t code) {
+    return code != '\n' && code != '\t' && is_control(code);
+}
+
 char *escape_csv(Arena *arena, const char *string) {
-    char *plain = escape_terminal(arena, string);
+    char *plain = cleaned(arena, string, is_control_in_csv);
     char first = plain[strspn(plain, " ")];
-    bool formula = first && strchr("=+-@", first);
-    if (!formula && !strpbrk(plain, ",;\""))
+    bool formula = first && strchr("=+-@\t\n", first);
+    if (!formula && !strpbrk(plain, ",;\"\t\n"))
         return plain;
     Text text = text_new(arena);
     text_add(&text, formula ? "\"'" : "\"");

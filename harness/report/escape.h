@@ -9,7 +9,8 @@ char *escape_terminal(Arena *arena, const char *string);
 char *escape_xml(Arena *arena, const char *string);
 // For a paragraph, a heading or a table's cell: no markup, link, mention or HTML survives.
 char *escape_markdown(Arena *arena, const char *string);
-// A whole field, quoted where needed, that no spreadsheet takes for a formula.
+// A whole field, quoted where needed, that no spreadsheet takes for a formula. It keeps tabs and
+// line breaks.
 char *escape_csv(Arena *arena, const char *string);
 
 // Valid UTF-8 with control characters left alone, for JSON. Returns `string` when it is valid.

@@ -8,6 +8,7 @@ enum {
     WIDEST_LABEL = 52,
     NESTED_VALUES = 4, // the most that a second axis across may have
     NESTING_COST = 3,  // in lines: two axes across are harder to read
+    BREAK_COST = 4,    // and so is a row that continues below
 };
 
 Sheet sheet_of(Arena *arena, const ViewBenchmark *benchmark, Cells cells) {
@@ -124,7 +125,10 @@ static double effort(const Grid *grid) {
     size_t holes = grid->rows.count * grid->columns.count;
     FOR_EACH (row, grid->rows)
         holes -= row->count;
-    return (double)grid->lines + 0.15 * (double)holes +
+    size_t breaks = 0;
+    FOR_EACH (column, grid->columns)
+        breaks += column->starts_part && column > grid->columns.items;
+    return (double)(grid->lines + BREAK_COST * breaks) + 0.15 * (double)holes +
            (__builtin_popcount(grid->across) > 1 ? NESTING_COST : 0);
 }
 

@@ -14,6 +14,8 @@ cJSON *report_to_tree(Arena *arena, const Report *report);
 
 // Rounded to six significant digits, or to a whole number where that has more. NaN becomes null.
 cJSON *json_number(double value);
+// Made valid UTF-8. It points into `string` or `arena`.
+cJSON *json_string(Arena *arena, const char *string);
 
 // The text of a tree, with a line for each of its members and for each item of their lists.
 // Deletes the tree.

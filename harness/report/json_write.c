@@ -18,7 +18,7 @@ cJSON *json_number(double value) {
     return cJSON_CreateRaw(digits);
 }
 
-static cJSON *write_string(Arena *arena, const char *string) {
+cJSON *json_string(Arena *arena, const char *string) {
     return cJSON_CreateStringReference(valid_utf8(arena, string));
 }
 
@@ -38,7 +38,7 @@ static cJSON *write_cells(const CostMap *map) {
 
 static cJSON *write_item(Arena *arena, const Field *field, const void *item) {
     if (field->kind == FIELD_STRINGS)
-        return write_string(arena, *(const char *const *)item);
+        return json_string(arena, *(const char *const *)item);
     if (field->kind == FIELD_NUMBERS)
         return json_number(*(const double *)item);
     if (field->kind == FIELD_OPCODES)
@@ -67,7 +67,7 @@ static cJSON *write_field(Arena *arena, const Field *field, const void *member) 
     cJSON *container;
     switch (field->kind) {
     case FIELD_STRING:
-        return *(const char *const *)member ? write_string(arena, *(const char *const *)member)
+        return *(const char *const *)member ? json_string(arena, *(const char *const *)member)
                                             : NULL;
     case FIELD_BOOL:
         return always || *(const bool *)member ? cJSON_CreateBool(*(const bool *)member) : NULL;
@@ -77,7 +77,7 @@ static cJSON *write_field(Arena *arena, const Field *field, const void *member) 
         return always || isnormal(*(const double *)member) ? json_number(*(const double *)member)
                                                            : NULL;
     case FIELD_ENUM:
-        return write_string(arena, field->names[*(const unsigned *)member]);
+        return json_string(arena, field->names[*(const unsigned *)member]);
     case FIELD_TIMING:
         return ((const Timing *)member)->present ? write_item(arena, field, member) : NULL;
     case FIELD_OBJECT:

@@ -5,12 +5,14 @@
 
 #include <string.h>
 
-static void add_counts(Text *xml, JunitCases cases) {
+static void add_counts(Text *xml, JunitCases cases, bool of_suite) {
     size_t counts[JUNIT_ERROR + 1] = {0};
     FOR_EACH (c, cases)
         counts[c->result]++;
-    text_printf(xml, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"0\"",
-                cases.count, counts[JUNIT_FAILURE], counts[JUNIT_ERROR], counts[JUNIT_SKIPPED]);
+    text_printf(xml, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"0\"", cases.count,
+                counts[JUNIT_FAILURE], counts[JUNIT_ERROR]);
+    if (of_suite) // Jenkins's schema has no such attribute on the root
+        text_printf(xml, " skipped=\"%zu\"", counts[JUNIT_SKIPPED]);
 }
 
 static void add_lines(Text *xml, Arena *scratch, const char *string) {
@@ -30,7 +32,10 @@ static void add_case(Text *xml, const JunitCase *c) {
     const char *element = elements[c->result];
     if (element) {
         // Some servers show only the attribute, and others only the text.
-        text_printf(xml, "<%s message=\"%s\">", element, escape_xml(&scratch, c->message));
+        text_printf(
+            xml, "<%s message=\"%s\">", element,
+            escape_xml(&scratch,
+                       join(&scratch, split(&scratch, c->message ? c->message : "", "\n"), " ")));
         add_lines(xml, &scratch, c->message);
         text_printf(xml, "</%s>", element);
     }
@@ -56,11 +61,11 @@ char *junit_document(Arena *arena, const char *name, const char *started, JunitC
     Text xml = text_new(arena);
     text_printf(&xml, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"%s\"",
                 escape_xml(arena, name));
-    add_counts(&xml, cases);
+    add_counts(&xml, cases, false);
     text_add(&xml, ">\n");
     for (size_t i = 0; i < suites.count; i++) {
         text_printf(&xml, " <testsuite name=\"%s\"", escape_xml(arena, names.keys.items[i]));
-        add_counts(&xml, suites.items[i]);
+        add_counts(&xml, suites.items[i], true);
         if (started)
             text_printf(&xml, " timestamp=\"%s\"", escape_xml(arena, started));
         text_add(&xml, ">\n");

@@ -1,12 +1,19 @@
 // The parts of a benchmark's section in the table.
 #pragma once
 
+#include "report/contrast.h"
 #include "report/page.h"
 
-// What its numbers are, as "cycles (99th percentile), passes within 0.2%".
+typedef struct {
+    bool brief;          // leave out the cases that a contrast of 1.00 stands for
+    bool mark_unaudited; // off where that is true of the whole report
+} CostStyle;
+
+// What its numbers are, as "cycles ±0.2% (p99)".
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark);
-// Its costs, with their footnotes. `mark_unaudited` is off where that is true of the whole report.
-void print_costs(Page page, const ViewBenchmark *benchmark, bool mark_unaudited);
+// Its costs, with their footnotes.
+void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,
+                 CostStyle style);
 
 // The synchronizing and memory instructions in one operation, by the axes that change them.
 void print_instructions(Page page, const ViewBenchmark *benchmark);

@@ -1,11 +1,9 @@
 #include "report/table.h"
 
-#include "report/contrast.h"
+#include "report/escape.h"
 #include "report/sections.h"
 
-#include <string.h>
-
-// A short report has room to say what one operation is.
+// A short report has room for every case, and to say what one operation is.
 enum { FEW_BENCHMARKS = 3 };
 
 typedef struct {
@@ -31,18 +29,17 @@ static void print_header(Page page, const Report *report, Tally tally) {
     if (report->mode == MODE_INSPECT)
         text_add(&line, "The synchronizing and memory instructions in one step; nothing was timed");
     else
-        text_printf(&line, "The cost of one operation, median of %zu pass%s", tally.passes,
-                    tally.passes == 1 ? "" : "es");
+        text_printf(&line, "Cost of one operation: median of %zu pass%s, ± the widest spread",
+                    tally.passes, tally.passes == 1 ? "" : "es");
     if (report->device.clock_mhz > 0)
-        text_printf(&line, "; SM clock %.0f MHz", report->device.clock_mhz);
+        text_printf(&line, "; %.0f MHz", report->device.clock_mhz);
     if (report->started && report->mode == MODE_MEASURE)
         text_printf(&line, "; %s", report->started);
     page_wrap(page, "", 2, line.chars);
 }
 
 // Values of one axis that compare alike share a line.
-static void print_contrasts(Page page, const ViewBenchmark *benchmark) {
-    ContrastGroups groups = benchmark_contrasts(page.arena, benchmark);
+static void print_contrasts(Page page, const ViewBenchmark *benchmark, ContrastGroups groups) {
     Index findings = {0};
     LIST(Strings) values = {0};
     ContrastGroups firsts = {0};
@@ -56,13 +53,21 @@ static void print_contrasts(Page page, const ViewBenchmark *benchmark) {
         }
         PUSH(page.arena, &values.items[number], group->value);
     }
+    const char *line = NULL; // short findings share one
     for (size_t i = 0; i < firsts.count && i < PAGE_ROWS; i++) {
         ContrastGroup *group = &firsts.items[i];
         group->value = join(page.arena, values.items[i], ", ");
-        page_wrap(page, "  ", 4,
-                  formatted(page.arena, "%s: %s", contrast_name(page.arena, benchmark, group),
-                            contrast_summary(page.arena, benchmark, group)));
+        const char *finding =
+            formatted(page.arena, "%s: %s", contrast_name(page.arena, benchmark, group),
+                      contrast_summary(page.arena, benchmark, group));
+        const char *both = line ? formatted(page.arena, "%s | %s", line, finding) : finding;
+        bool fits = !line || PAGE_INDENT + display_width(both) <= PAGE_WIDTH;
+        if (!fits)
+            page_wrap(page, "  ", 4, line);
+        line = fits ? both : finding;
     }
+    if (line)
+        page_wrap(page, "  ", 4, line);
 }
 
 static bool all_skipped(const ViewBenchmark *benchmark) {
@@ -81,20 +86,23 @@ static void print_benchmark(Page page, const ReportView *view, const ViewBenchma
     if (measured)
         text_printf(&heading, " [%s]", cost_legend(page.arena, benchmark));
     page_line(page, "%s", "");
-    if (info->question && heading.length + 2 + strlen(info->question) <= PAGE_WIDTH) {
+    if (info->question &&
+        display_width(heading.chars) + 2 + display_width(info->question) <= PAGE_WIDTH) {
         page_line(page, "%s  %s", heading.chars, info->question);
     } else {
         page_line(page, "%s", heading.chars);
         if (info->question)
             page_wrap(page, "  ", 2, info->question);
     }
-    if (info->operation && view->benchmarks.count <= FEW_BENCHMARKS)
+    bool brief = view->benchmarks.count > FEW_BENCHMARKS;
+    if (info->operation && !brief)
         page_wrap(page, "  One operation: ", 4, info->operation);
+    ContrastGroups contrasts = benchmark_contrasts(page.arena, benchmark);
     if (measured)
-        print_costs(page, benchmark, tally.audited > 0);
+        print_costs(page, benchmark, contrasts, (CostStyle){brief, tally.audited > 0});
     else
         print_instructions(page, benchmark);
-    print_contrasts(page, benchmark);
+    print_contrasts(page, benchmark, contrasts);
 }
 
 typedef struct {

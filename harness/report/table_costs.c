@@ -7,6 +7,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { FEW_CASES = 8 };
+
 typedef struct {
     Index notes;
     const char *unstable; // the first reason
@@ -22,30 +24,27 @@ static const char *rate_unit(const ViewBenchmark *benchmark) {
 }
 
 static bool has_tail(const Timing *timing) {
-    return timing->tail > 0;
+    return timing->tail > 0 && timing->tail > 1.02 * timing->median;
 }
 
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark) {
-    bool in_ns = !all_in_cycles(benchmark), tails = false, passes = false;
+    bool in_ns = !all_in_cycles(benchmark), tails = false;
     double spread = 0;
     FOR_EACH (c, benchmark->cases) {
         const Timing *timing = preferred_cost(c->c, in_ns).timing;
-        if (!timing)
-            continue;
-        tails |= has_tail(timing);
-        passes |= timing->passes.count > 1;
-        double furthest =
-            fmax(slowest_pass(timing) - timing->median, timing->median - fastest_pass(timing));
-        spread = fmax(spread, furthest / fmax(fabs(timing->median), 1));
+        if (timing) {
+            tails |= has_tail(timing);
+            spread = fmax(spread, pass_deviation(timing) / fmax(fabs(timing->median), 1));
+        }
     }
     Text legend = text_new(arena);
     text_add(&legend, in_ns ? "ns" : "cycles");
+    if (spread > 0)
+        text_printf(&legend, " ±%.*f%%", spread <= 0.099, ceil(spread * 1000) / 10);
     if (tails)
-        text_add(&legend, " (99th percentile)");
+        text_add(&legend, " (p99)");
     if (rate_unit(benchmark))
         text_printf(&legend, " (%s/s)", rate_unit(benchmark));
-    if (passes)
-        text_printf(&legend, ", passes within %.*f%%", spread < 0.0995, ceil(spread * 1000) / 10);
     return legend.chars;
 }
 
@@ -99,15 +98,43 @@ static void print_map(Page page, const ViewBenchmark *benchmark, const ViewCase 
     page_wrap(page, "  map: ", 4, words.chars);
 }
 
-void print_costs(Page page, const ViewBenchmark *benchmark, bool mark_unaudited) {
+static bool looks_alike(const Contrast *pair) {
+    const ReportCase *c = pair->c->c, *baseline = pair->baseline->c;
+    return pair->kind == CONTRAST_RATIO && fabs(pair->value - 1) < 0.015 &&
+           same(c->note, baseline->note) && !c->unstable && c->audit == baseline->audit;
+}
+
+// The contrasted axes on which every case costs what its baseline does. The contrast says so, and
+// the grid need not say it again.
+static AxisSet redundant_axes(const ViewBenchmark *benchmark, ContrastGroups contrasts) {
+    size_t alike[VIEW_MAX_AXES] = {0};
+    FOR_EACH (group, contrasts)
+        FOR_EACH (pair, group->pairs)
+            alike[group->axis] += looks_alike(pair);
+    AxisSet axes = 0;
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
+        size_t others = 0, baseline = baseline_position(&benchmark->axes.items[axis]);
+        FOR_EACH (c, benchmark->cases)
+            others += c->at[axis] != baseline && c->c->status != STATUS_SKIPPED;
+        if (others && alike[axis] == others)
+            axes |= AXIS_BIT(axis);
+    }
+    return axes;
+}
+
+void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,
+                 CostStyle style) {
+    AxisSet hidden = style.brief && benchmark->cases.count > FEW_CASES
+                         ? redundant_axes(benchmark, contrasts)
+                         : 0;
     bool in_ns = !all_in_cycles(benchmark);
     const char *rates = rate_unit(benchmark);
     Footnotes footnotes = {0};
     Cells cells = {0};
     FOR_EACH (c, benchmark->cases)
-        if (c->c->status != STATUS_SKIPPED)
+        if (c->c->status != STATUS_SKIPPED && !(off_baseline(benchmark, c) & hidden))
             PUSH(page.arena, &cells,
-                 cell_of(page.arena, c, in_ns, rates, &footnotes, mark_unaudited));
+                 cell_of(page.arena, c, in_ns, rates, &footnotes, style.mark_unaudited));
     print_grids(page, benchmark, cells);
     FOR_EACH (c, benchmark->cases)
         if (c->c->map.cells)

@@ -15,37 +15,12 @@ typedef struct {
 
 typedef LIST(Row) Rows;
 
-static void add_opcodes(Arena *arena, const ViewCase *c, bool only_telling, Strings *parts) {
-    unsigned unroll = c->c->unroll ? c->c->unroll : 1;
-    FOR_EACH (entry, c->code->opcodes) {
-        if (only_telling ? !is_telling_opcode(entry->opcode) : entry->count < unroll)
-            continue;
-        PUSH(arena, parts,
-             entry->count == unroll
-                 ? entry->opcode
-                 : formatted(arena, "%.3g %s", (double)entry->count / unroll, entry->opcode));
-    }
-}
-
 static const char *instructions_of(Arena *arena, const ViewCase *c) {
     if (c->c->status != STATUS_OK)
         return "FAILED";
-    if (!c->code)
-        return "(no code in the report)";
-    Strings parts = {0};
-    add_opcodes(arena, c, true, &parts);
-    if (!parts.count)
-        add_opcodes(arena, c, false, &parts);
-    Text text = text_new(arena);
-    text_add(&text, parts.count ? join(arena, parts, ", ") : "(only the loop)");
-    bool policy = false;
-    FOR_EACH (descriptor, c->code->descriptors)
-        policy |= !ends_with(*descriptor, " default");
-    if (policy)
-        text_add(&text, " [cache policy]");
-    if (c->c->note)
-        text_printf(&text, " [%s]", c->c->note);
-    return text.chars;
+    const char *step =
+        c->code ? step_instructions(arena, c->c, c->code) : "(no code in the report)";
+    return c->c->note ? formatted(arena, "%s [%s]", step, c->c->note) : step;
 }
 
 static int by_axes(const void *left, const void *right, void *axes) {
@@ -64,14 +39,6 @@ static bool merge_rows(Arena *arena, Rows *rows, AxisSet axes) {
     }
     *rows = merged;
     return true;
-}
-
-static AxisSet off_baseline(const ViewBenchmark *benchmark, const ViewCase *c) {
-    AxisSet axes = 0;
-    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
-        if (!same(view_value(benchmark, c, axis), benchmark->axes.items[axis].baseline))
-            axes |= AXIS_BIT(axis);
-    return axes;
 }
 
 static void print_rows(Page page, const ViewBenchmark *benchmark, Rows rows, AxisSet axes) {

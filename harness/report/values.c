@@ -31,6 +31,10 @@ double slowest_pass(const Timing *timing) {
     return slowest;
 }
 
+double pass_deviation(const Timing *timing) {
+    return fmax(slowest_pass(timing) - timing->median, timing->median - fastest_pass(timing));
+}
+
 double case_rate(const ReportCase *c) {
     bool meaningful = c->work_unit && c->work > 0 && c->ns.present && c->ns.median >= SMALLEST_NS;
     return meaningful ? c->work / c->ns.median * 1e9 : 0;
@@ -41,6 +45,13 @@ char *format_number(Arena *arena, double value) {
     if (size >= 1e12)
         return formatted(arena, "%.3g", value);
     return formatted(arena, "%.*f", size < 9.995 ? 2 : size < 99.95, size < 0.005 ? 0 : value);
+}
+
+char *format_timing(Arena *arena, const Timing *timing) {
+    char *middle = format_number(arena, timing->median);
+    const char *low = format_number(arena, fastest_pass(timing)),
+               *high = format_number(arena, slowest_pass(timing));
+    return same(low, high) ? middle : formatted(arena, "%s (%s to %s)", middle, low, high);
 }
 
 char *format_scaled(Arena *arena, double value, const char *gap) {
@@ -86,12 +97,58 @@ char *report_title(Arena *arena, const Report *report) {
 bool is_telling_opcode(const char *opcode) {
     // Loads of constants (LDC, LDCU) fetch arguments, so they count as arithmetic.
     static const char *const prefixes[] = {
-        "ACQBULK", "ARRIVES",  "ATOM",  "BAR",   "CCTL",   "CGAERRBAR", "DEPBAR",  "ELECT",
-        "ERRBAR",  "FENCE",    "LD",    "MATCH", "MEMBAR", "NANOSLEEP", "PREEXIT", "QSPC",
-        "RED",     "CREDUX",   "SHFL",  "ST",    "SYNCS",  "UBLK",      "UCGABAR", "UTMA",
-        "VOTE",    "WARPSYNC", "UCCTL", "B2R",   "URED",   "UST"};
+        "ACQBULK", "ARRIVES", "ATOM", "B2R", "BAR", "CCTL", "CGAERRBAR", "CREDUX", "DEPBAR",
+        "ELECT", "ERRBAR", "FENCE", "LD", "MATCH", "MEMBAR", "NANOSLEEP", "PREEXIT", "QSPC", "R2B",
+        "RED", "SHFL", "ST", "SUATOM", "SULD", "SURED", "SUST", "SYNCS", "TEX", "TLD", "UBLK",
+        "UCCTL", "UCGABAR", "URED", "UST", "UTC", "UTMA", "VOTE", "WARPGROUP", "WARPSYNC",
+        // AMD's
+        "buffer_", "ds_", "flat_", "global_", "s_barrier", "s_sleep", "s_wait", "scratch_"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (starts_with(opcode, prefixes[i]))
             return !starts_with(opcode, "LDC");
     return false;
+}
+
+static Strings opcodes_in_step(Arena *arena, const ReportCode *code, unsigned unroll,
+                               bool only_telling) {
+    Strings parts = {0};
+    FOR_EACH (entry, code->opcodes)
+        if (only_telling ? is_telling_opcode(entry->opcode) : entry->count >= unroll)
+            PUSH(arena, &parts,
+                 entry->count == unroll
+                     ? entry->opcode
+                     : formatted(arena, "%.3g %s", (double)entry->count / unroll, entry->opcode));
+    return parts;
+}
+
+char *step_instructions(Arena *arena, const ReportCase *c, const ReportCode *code) {
+    unsigned unroll = c->unroll ? c->unroll : 1;
+    Strings parts = opcodes_in_step(arena, code, unroll, true);
+    if (!parts.count)
+        parts = opcodes_in_step(arena, code, unroll, false);
+    bool policy = false;
+    FOR_EACH (descriptor, code->descriptors)
+        policy |= !ends_with(*descriptor, " default");
+    return formatted(arena, "%s%s", parts.count ? join(arena, parts, ", ") : "(only the loop)",
+                     policy ? " [cache policy]" : "");
+}
+
+char *case_remarks(Arena *arena, const ReportCase *c) {
+    if (c->status != STATUS_OK)
+        return formatted(arena, "%s: %s", status_names[c->status],
+                         join(arena, split(arena, c->reason ? c->reason : "", "\n"), " "));
+    Strings remarks = {0};
+    Cost cost = primary_cost(c);
+    if (case_rate(c) > 0)
+        PUSH(arena, &remarks, format_rate(arena, case_rate(c), c->work_unit));
+    if (cost.timing && cost.timing->tail > 0)
+        PUSH(arena, &remarks,
+             formatted(arena, "p99 %s %s", format_number(arena, cost.timing->tail), cost.unit));
+    if (c->note)
+        PUSH(arena, &remarks, c->note);
+    if (c->unstable)
+        PUSH(arena, &remarks, formatted(arena, "unstable: %s", c->unstable));
+    if (c->audit != AUDIT_PASSED)
+        PUSH(arena, &remarks, "not audited");
+    return join(arena, remarks, "; ");
 }

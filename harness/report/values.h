@@ -23,12 +23,16 @@ Cost preferred_cost(const ReportCase *c, bool in_ns);
 // The extremes of the passes and the median.
 double fastest_pass(const Timing *timing);
 double slowest_pass(const Timing *timing);
+// How far the furthest pass is from the median.
+double pass_deviation(const Timing *timing);
 
 // Units of work per second; zero when a rate means nothing.
 double case_rate(const ReportCase *c);
 
 // About three significant digits: "0.03", "2.06", "28.4", "461", "12345".
 char *format_number(Arena *arena, double value);
+// The median, and the range of the passes where it shows in the digits: "28.4 (28.3 to 28.6)".
+char *format_timing(Arena *arena, const Timing *timing);
 // As "1.23T", with `gap` before the prefix.
 char *format_scaled(Arena *arena, double value, const char *gap);
 // As "1.23 TB/s" or "456 Mop/s".
@@ -41,3 +45,10 @@ char *report_title(Arena *arena, const Report *report);
 
 // Whether an opcode synchronizes or touches memory, as against arithmetic and branches.
 bool is_telling_opcode(const char *opcode);
+
+// The telling instructions in one step of a case's loop, as "MEMBAR.ALL.CTA, 2 LDS". A loop that
+// has none gives its others.
+char *step_instructions(Arena *arena, const ReportCase *c, const ReportCode *code);
+
+// Whatever qualifies a case's cost or stands in its place, as "CAS loop; unstable: throttled".
+char *case_remarks(Arena *arena, const ReportCase *c);

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char absent[] = "-";
-
 typedef struct {
     const char *name;
     const ReportAxis *declared; // or null
@@ -38,7 +36,8 @@ static bool parse_id(Arena *arena, const char *id, const char *benchmark, IdPart
     for (strsep(&rest, "/"); rest; parts->count++) {
         char *value = strsep(&rest, "/");
         const char *name = strsep(&value, "=");
-        if (parts->count == VIEW_MAX_AXES || !*name || !value || !*value || same(value, absent) ||
+        if (parts->count == VIEW_MAX_AXES || !*name || !value || !*value ||
+            same(value, VIEW_ABSENT) ||
             contains_string((Strings){parts->names, parts->count}, name))
             return false;
         parts->names[parts->count] = name;
@@ -68,7 +67,7 @@ static const char *value_in(const IdParts *parts, const AxisDraft *axis) {
         if (same(parts->names[i], axis->name))
             return parts->values[i];
     const ReportAxis *declared = axis->declared;
-    return declared && declared->implicit && declared->baseline ? declared->baseline : absent;
+    return declared && declared->implicit && declared->baseline ? declared->baseline : VIEW_ABSENT;
 }
 
 typedef struct {
@@ -92,7 +91,7 @@ static ViewAxis sorted_axis(Arena *arena, const AxisDraft *draft, unsigned *posi
     RankedValue *ranked = NEW(arena, RankedValue, count);
     for (size_t i = 0; i < count; i++) {
         const char *value = draft->values.keys.items[i];
-        bool first = same(value, declared->baseline) || same(value, absent);
+        bool first = same(value, declared->baseline) || same(value, VIEW_ABSENT);
         ranked[i] = (RankedValue){value, first ? FIRST : WORD, UINT64_MAX, i};
         if (parse_unsigned(value, &ranked[i].rank))
             ranked[i].group = NUMBER;
@@ -299,4 +298,12 @@ bool all_in_cycles(const ViewBenchmark *benchmark) {
         if (c->c->ns.present && !c->c->cycles.present)
             return false;
     return true;
+}
+
+AxisSet off_baseline(const ViewBenchmark *benchmark, const ViewCase *c) {
+    AxisSet axes = 0;
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++)
+        if (!same(view_value(benchmark, c, axis), benchmark->axes.items[axis].baseline))
+            axes |= AXIS_BIT(axis);
+    return axes;
 }

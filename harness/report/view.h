@@ -6,11 +6,12 @@
 #include "report/report.h"
 
 enum { VIEW_MAX_AXES = 16 };
+#define VIEW_ABSENT "-" // the value of an axis that an id lacks
 
 typedef struct {
     const char *name;
     // Those that occur: a baseline that is a word, then numbers by size, then the other words as
-    // declared. "-" stands where an id lacks the axis.
+    // declared.
     Strings values;
     const char *baseline; // as declared, else the first value; it may not occur
     bool contrast;
@@ -50,6 +51,7 @@ typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
 AxisSet varying_axes(const ViewBenchmark *benchmark);
+AxisSet off_baseline(const ViewBenchmark *benchmark, const ViewCase *c);
 AxisSet differing_axes(const ViewBenchmark *benchmark, const ViewCase *a, const ViewCase *b);
 
 // Orders two cases of one benchmark by their values on `axes`, as strcmp does.

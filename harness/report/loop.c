@@ -1,4 +1,4 @@
-#include "compare/loop.h"
+#include "report/loop.h"
 
 #include "base/index.h"
 #include "report/values.h"

@@ -1,0 +1,97 @@
+// gpubench export: converts a report to another tool's format.
+#include "export/export.h"
+#include "cli/options.h"
+#include "report/json.h"
+#include "report/values.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef enum { EVERY_CASE, TIMED_CASES, CASES_IN_NS } Coverage;
+
+typedef struct {
+    const char *name;
+    Exporter *write;
+    Coverage coverage;
+} Format;
+
+static const Format formats[] = {
+    {"csv", export_csv, EVERY_CASE},
+    {"markdown", export_markdown, EVERY_CASE},
+    {"gbench", export_gbench, CASES_IN_NS},
+    {"bmf", export_bmf, TIMED_CASES},
+    {"github-action", export_github_action, TIMED_CASES},
+    {"junit", export_junit, EVERY_CASE},
+};
+
+static const Format *find_format(Arena *arena, const char *name, Error *error) {
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (same(formats[i].name, name))
+            return &formats[i];
+        PUSH(arena, &names, formats[i].name);
+    }
+    error_set(error, EXIT_BAD_INPUT, "%s; the formats are %s",
+              name ? formatted(arena, "unknown format '%s'", name) : "export needs --format",
+              join(arena, names, ", "));
+    return NULL;
+}
+
+// A tracker's format has no place for a failure, so the user hears of it here.
+static bool check_coverage(const Report *report, const char *path, const Format *format,
+                           Error *error) {
+    if (format->coverage == EVERY_CASE)
+        return true;
+    size_t kept = 0, lost = 0;
+    FOR_EACH (c, report->cases) {
+        bool fits = c->ns.present || (c->cycles.present && format->coverage == TIMED_CASES);
+        kept += fits;
+        lost += !fits && c->status != STATUS_SKIPPED;
+    }
+    const char *needed = format->coverage == CASES_IN_NS ? "timing in ns" : "timing";
+    if (!kept)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s%s has no %s, which %s needs; try csv, markdown or junit", path,
+                    report->mode == MODE_INSPECT ? " is an inspect report and" : "", needed,
+                    format->name);
+    if (lost)
+        message("left out %zu of the cases that ran: they have no %s", lost, needed);
+    return true;
+}
+
+static bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+static bool export(Arena *arena, const Options *options, Error *error) {
+    const char *path = options->operands.items[0],
+               *out = same(options->out, "-") ? NULL : options->out;
+    const Format *format = find_format(arena, options->format, error);
+    Report report;
+    if (!format || !report_load_matching(arena, path, options->selection.filter, &report, error) ||
+        !check_coverage(&report, path, format, error))
+        return false;
+    if (out && is_same_file(path, out))
+        return fail(error, EXIT_BAD_INPUT, "--out %s would replace the report itself", out);
+    if (!report.complete)
+        message("%s is incomplete: its run was stopped before it finished", path);
+    ReportView view = report_view(arena, &report);
+    const char *text = format->write(arena, &view);
+    if (out)
+        return file_write(out, text, strlen(text), false, error);
+    fputs(text, stdout);
+    return true;
+}
+
+const Command export_command = {
+    .name = "export",
+    .operands = "REPORT",
+    .min_operands = 1,
+    .max_operands = 1,
+    .summary = "Convert a report for a spreadsheet, a dashboard or a CI system",
+    .options = "format filter out",
+    .run = export,
+};

@@ -1,0 +1,85 @@
+// A row for each case, and a column for each axis so that a spreadsheet can pivot on it.
+#include "export/export.h"
+#include "report/escape.h"
+#include "report/values.h"
+
+enum { MOST_AXIS_COLUMNS = 128 }; // further axes are still in the id
+
+typedef struct {
+    Arena *scratch;
+    Text *csv;
+    bool heading; // write the columns' names in place of the values
+    size_t fields;
+} Row;
+
+static void add_field(Row *row, const char *name, const char *field) {
+    text_add(row->csv, row->fields++ ? "," : "");
+    text_add(row->csv, row->heading ? escape_csv(row->scratch, name) : field);
+}
+
+static void add_text(Row *row, const char *name, const char *text) {
+    add_field(row, name, escape_csv(row->scratch, text));
+}
+
+static void add_number(Row *row, const char *name, bool present, double number) {
+    add_field(row, name, present ? formatted(row->scratch, "%.10g", number) : "");
+}
+
+static void add_timing(Row *row, const char *const names[4], const Timing *timing) {
+    add_number(row, names[0], timing->present, timing->median);
+    add_number(row, names[1], timing->present, fastest_pass(timing));
+    add_number(row, names[2], timing->present, slowest_pass(timing));
+    add_number(row, names[3], timing->tail != 0, timing->tail);
+}
+
+static void add_row(Row row, const Report *report, const ViewBenchmark *benchmark,
+                    const ViewCase *of, const Index *axes) {
+    const ReportCase *c = of->c;
+    const Timing *timing = primary_cost(c).timing;
+    add_text(&row, "id", c->id);
+    add_text(&row, "benchmark", benchmark->name);
+    add_text(&row, "status", status_names[c->status]);
+    add_timing(&row, (const char *[]){"cycles", "cycles_min", "cycles_max", "cycles_p99"},
+               &c->cycles);
+    add_timing(&row, (const char *[]){"ns", "ns_min", "ns_max", "ns_p99"}, &c->ns);
+    add_number(&row, "passes", timing, timing ? (double)timing->passes.count : 0);
+    add_number(&row, "rate", case_rate(c) > 0, case_rate(c));
+    add_text(&row, "rate_unit",
+             case_rate(c) > 0 ? formatted(row.scratch, "%s/s", c->work_unit) : "");
+    add_text(&row, "audit", c->status == STATUS_SKIPPED ? "" : audit_names[c->audit]);
+    add_text(&row, "code", c->code);
+    add_text(&row, "note", c->note);
+    add_text(&row, "unstable", c->unstable);
+    add_text(&row, "reason", c->reason);
+    add_text(&row, "device", report->device.name);
+    add_text(&row, "arch", report->device.arch);
+    add_text(&row, "started", report->started);
+    const char *values[MOST_AXIS_COLUMNS] = {0};
+    for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
+        size_t column = index_find(axes, benchmark->axes.items[axis].name);
+        if (column != NOT_FOUND && !same(view_value(benchmark, of, axis), VIEW_ABSENT))
+            values[column] = view_value(benchmark, of, axis);
+    }
+    for (size_t i = 0; i < axes->keys.count; i++)
+        add_text(&row, row.heading ? formatted(row.scratch, "axis_%s", axes->keys.items[i]) : NULL,
+                 values[i]);
+    text_add(row.csv, "\n");
+}
+
+const char *export_csv(Arena *arena, const ReportView *view) {
+    Index axes = {0};
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (axis, benchmark->axes)
+            if (axes.keys.count < MOST_AXIS_COLUMNS)
+                index_add(arena, &axes, axis->name);
+    Text csv = text_new(arena);
+    add_row((Row){arena, &csv, .heading = true}, view->report, &(ViewBenchmark){0},
+            &(ViewCase){&(ReportCase){0}}, &axes);
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (c, benchmark->cases) {
+            Arena scratch = {0};
+            add_row((Row){&scratch, &csv}, view->report, benchmark, c, &axes);
+            arena_free(&scratch);
+        }
+    return csv.chars;
+}

@@ -1,0 +1,108 @@
+// The JSON that three benchmark trackers read. They would take a zero for a result, so a case with
+// no timing is left out.
+#include "export/export.h"
+#include "report/escape.h"
+#include "report/json_tree.h"
+#include "report/values.h"
+
+static void add_number(cJSON *object, const char *key, double number) {
+    cJSON_AddItemToObjectCS(object, key, json_number(number));
+}
+
+static void add_string(Arena *arena, cJSON *object, const char *key, const char *string) {
+    if (string)
+        cJSON_AddItemToObjectCS(object, key, json_string(arena, string));
+}
+
+static cJSON *add_object(cJSON *array) {
+    cJSON *object = cJSON_CreateObject();
+    cJSON_AddItemToArray(array, object);
+    return object;
+}
+
+// A pass is a repetition. The one after the last is the aggregate of their median.
+static void add_repetition(Arena *arena, cJSON *entry, const ReportCase *c, size_t pass) {
+    bool aggregate = pass == c->ns.passes.count;
+    add_string(arena, entry, "name", aggregate ? formatted(arena, "%s_median", c->id) : c->id);
+    add_string(arena, entry, "run_name", c->id);
+    add_string(arena, entry, "run_type", aggregate ? "aggregate" : "iteration");
+    add_number(entry, "repetitions", (double)c->ns.passes.count);
+    if (aggregate) {
+        add_string(arena, entry, "aggregate_name", "median");
+        add_string(arena, entry, "aggregate_unit", "time");
+    } else {
+        add_number(entry, "repetition_index", (double)pass);
+    }
+    add_number(entry, "threads", 1);
+    add_number(entry, "iterations", aggregate ? (double)c->ns.passes.count : 1);
+    double ns = aggregate ? c->ns.median : c->ns.passes.items[pass];
+    add_number(entry, "real_time", ns);
+    add_number(entry, "cpu_time", ns); // compare.py needs both
+    add_string(arena, entry, "time_unit", "ns");
+    if (c->cycles.present && (aggregate || pass < c->cycles.passes.count))
+        add_number(entry, "cycles", aggregate ? c->cycles.median : c->cycles.passes.items[pass]);
+}
+
+const char *export_gbench(Arena *arena, const ReportView *view) {
+    cJSON *root = cJSON_CreateObject(), *context = cJSON_AddObjectToObject(root, "context");
+    add_string(arena, context, "date", view->report->started);
+    add_string(arena, context, "executable", "gpubench");
+    add_string(arena, context, "gpu", report_title(arena, view->report));
+    add_number(context, "json_schema_version", 1);
+    cJSON *entries = cJSON_AddArrayToObject(root, "benchmarks");
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (c, benchmark->cases)
+            for (size_t pass = 0; c->c->ns.present && pass <= c->c->ns.passes.count; pass++) {
+                cJSON *entry = add_object(entries);
+                add_repetition(arena, entry, c->c, pass);
+                // compare.py sorts by these, which keeps a case's entries together.
+                add_number(entry, "family_index", (double)(benchmark - view->benchmarks.items));
+                add_number(entry, "per_family_instance_index",
+                           (double)(c - benchmark->cases.items));
+            }
+    return json_text(arena, root).data;
+}
+
+static void add_measure(cJSON *measures, const char *slug, const Timing *timing) {
+    if (!timing->present)
+        return;
+    cJSON *metric = cJSON_AddObjectToObject(measures, slug);
+    add_number(metric, "value", timing->median);
+    add_number(metric, "lower_value", fastest_pass(timing));
+    add_number(metric, "upper_value", slowest_pass(timing));
+}
+
+const char *export_bmf(Arena *arena, const ReportView *view) {
+    cJSON *root = cJSON_CreateObject();
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (c, benchmark->cases) {
+            if (!primary_cost(c->c).timing)
+                continue;
+            cJSON *measures = cJSON_AddObjectToObject(root, valid_utf8(arena, c->c->id));
+            add_measure(measures, "latency", &c->c->ns); // Bencher's own measure, in ns
+            add_measure(measures, "cycles", &c->c->cycles);
+        }
+    return json_text(arena, root).data;
+}
+
+// For the action's `tool: customSmallerIsBetter`.
+const char *export_github_action(Arena *arena, const ReportView *view) {
+    cJSON *root = cJSON_CreateArray();
+    const char *title = report_title(arena, view->report);
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (c, benchmark->cases) {
+            Cost cost = primary_cost(c->c);
+            if (!cost.timing)
+                continue;
+            cJSON *entry = add_object(root);
+            const char *remarks = case_remarks(arena, c->c);
+            add_string(arena, entry, "name", c->c->id);
+            add_string(arena, entry, "unit", cost.unit);
+            add_number(entry, "value", cost.timing->median);
+            add_string(arena, entry, "range",
+                       formatted(arena, "± %.3g", pass_deviation(cost.timing)));
+            add_string(arena, entry, "extra",
+                       formatted(arena, "%s%s%s", title, *remarks ? "\n" : "", remarks));
+        }
+    return json_text(arena, root).data;
+}
