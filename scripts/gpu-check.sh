@@ -27,7 +27,7 @@ measure() {
     [[ -f $out/$1.json ]]
 }
 
-# Prints a report's id, status, cycles and reason, separated by tabs.
+# Prints a report's id, status, cycles, reason and audit, separated by tabs.
 cases_of() {
     "$gpubench" export "$out/$1.json" --format csv | awk -v OFS='\t' '
         {
@@ -41,16 +41,21 @@ cases_of() {
             count = split(line, cell, "\t")
         }
         NR == 1 { for (i = 1; i <= count; i++) at[cell[i]] = i; next }
-        { print cell[at["id"]], cell[at["status"]], cell[at["cycles"]], cell[at["reason"]] }'
+        {
+            print cell[at["id"]], cell[at["status"]], cell[at["cycles"]], cell[at["reason"]],
+                cell[at["audit"]]
+        }'
 }
 
 list_failures() {
     cases_of "$1" | awk -F '\t' -v run="$1" '
         { count[$2]++ }
+        $2 == "ok" && $5 != "passed" { unaudited++ }
         $2 == "failed" || $2 == "timeout" { printf "  %s %s: %s\n", $2, $1, $4 }
         END {
-            printf "%s run: %d ok, %d skipped, %d failed, %d timed out\n", run, count["ok"],
-                count["skipped"], count["failed"], count["timeout"]
+            printf "%s run: %d ok, %d skipped, %d failed, %d timed out, %d unaudited\n", run,
+                count["ok"], count["skipped"], count["failed"], count["timeout"], unaudited
+            exit unaudited ? 3 : 0
         }'
 }
 
@@ -74,8 +79,8 @@ check() {
     heading "Measuring twice"
     measure first && measure second || return $((worst > 0 ? worst : 1))
     heading "Failures"
-    list_failures first || note_status 2
-    list_failures second || note_status 2
+    list_failures first || note_status $?
+    list_failures second || note_status $?
     heading "The second run against the first"
     "$gpubench" compare "$out/first.json" "$out/second.json" || note_status $?
     heading "Published figures beside ours"
@@ -83,6 +88,10 @@ check() {
     return "$worst"
 }
 
+if [[ " $* " =~ \ --device[\ =]all\  ]]; then
+    echo "gpu-check takes one GPU at a time: give --device a number or a UUID" >&2
+    exit 2
+fi
 if [[ -e $out/first.json ]]; then
     echo "$out holds an earlier check: name another folder" >&2
     exit 2
