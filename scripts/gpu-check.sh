@@ -31,7 +31,7 @@ measure() {
 cases_of() {
     "$gpubench" export "$out/$1.json" --format csv | awk -v OFS='\t' '
         {
-            sub(/\r$/, "")
+            while (gsub(/"/, "&") % 2 && (getline rest) > 0) $0 = $0 " " rest
             count = split($0, piece, "\"")
             line = ""
             for (i = 1; i <= count; i++) {
