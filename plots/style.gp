@@ -10,9 +10,9 @@ if (format eq 'png') {
     dot = 1.1 * zoom
 }
 if (format eq 'pdf') {
-    set terminal pdfcairo noenhanced size width / 96.0, height / 96.0 font label_font \
-        fontscale 0.5625 linewidth 0.75 background 'white'
-    dot = 0.55
+    set terminal pdfcairo noenhanced size width / 72.0, height / 72.0 font label_font \
+        fontscale 0.75 linewidth 1.5 background 'white'
+    dot = 1.05
 }
 if (format eq 'svg') {
     set terminal svg noenhanced size width, height dynamic font label_font background 'white'
@@ -29,7 +29,7 @@ band(t, b) = sprintf('set object rect from screen X(8), Y(%f) to screen X(width 
     .'behind noclip fc rgb shade fs solid noborder', t, b)
 key_line(l, r, y, style) = sprintf('set arrow from screen X(%f), Y(%f) to screen X(%f), Y(%f) ' \
     .'nohead %s', l, y, r, y, style)
-change(time) = sprintf('set arrow from %f, graph 0 to %f, graph 1 nohead back dt 2 ' \
+change(time) = sprintf('set arrow from %f, graph 0 to %f, graph 1 nohead back lw 1.1 dt 2 ' \
     .'lc rgb muted', time, time)
 
 unset key

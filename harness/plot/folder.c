@@ -181,6 +181,26 @@ static bool draw_charts(const Site *site, const Folder *folder, const char *gnup
     return true;
 }
 
+// A browser blurs a heat map's image unless the SVG says otherwise, and gnuplot cannot say it.
+static bool sharpen_maps(const Site *site, const Folder *folder) {
+    FOR_EACH (chart, site->charts) {
+        if (!same((*chart)->kind, "map") || same(site->format, "png"))
+            continue;
+        const char *path = path_of(folder, formatted(folder->arena, "%s.svg", (*chart)->name));
+        Bytes svg;
+        if (!file_read(folder->arena, path, largest_file, &svg, folder->error))
+            return false;
+        const char *root = strstr(svg.data, "<svg");
+        const char *sharp =
+            root ? formatted(folder->arena, "%.*s<svg image-rendering=\"pixelated\"%s",
+                             (int)(root - svg.data), svg.data, root + strlen("<svg"))
+                 : svg.data;
+        if (!file_write(path, sharp, strlen(sharp), false, folder->error))
+            return false;
+    }
+    return true;
+}
+
 // The manifest lists old and new files until the end, so an interrupted run loses track of none.
 static bool replace_contents(Site *site, Folder *folder, const char *gnuplot, const char *page_path,
                              const char *page) {
@@ -195,7 +215,7 @@ static bool replace_contents(Site *site, Folder *folder, const char *gnuplot, co
         if (output->text && !file_write(path_of(folder, output->name), output->text,
                                         strlen(output->text), false, folder->error))
             return false;
-    if (!draw_charts(site, folder, gnuplot) ||
+    if (!draw_charts(site, folder, gnuplot) || !sharpen_maps(site, folder) ||
         !file_write(page_path, page, strlen(page), false, folder->error))
         return false;
     remove_stale(folder);

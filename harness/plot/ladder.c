@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LADDER_WIDTH = 860, MOST_RUNGS = 48, MOST_GUESSED_RUNGS = 24, MOST_CREDITED = 4 };
+enum { LADDER_WIDTH = 820, MOST_RUNGS = 48, MOST_GUESSED_RUNGS = 24, MOST_CREDITED = 4 };
 
 typedef LIST(LadderRung) Rungs;
 

@@ -232,7 +232,9 @@ static void line_chart(Lines lines, Charts *charts) {
                           shared_values(arena, lines.benchmark, lines.cases));
     Chart *chart = chart_new(lines.site, heading, panels_width(panels.titles.count));
     draw_keys(chart, &lines);
-    chart_panels(chart, panels);
+    double per_pixel = (panels.x.high - panels.x.low) / chart_panels(chart, panels).width;
+    chart_variable(chart, "dodge",
+                   per_pixel * fmin(5, 14 / (double)lines.site->machines.list.count));
     draw_series(chart, &lines);
     note_absences(chart, &lines);
     FOR_EACH (c, lines.cases)

@@ -68,8 +68,8 @@ static void map_chart(Site *site, const ViewBenchmark *benchmark, const ViewCase
     chart_label(chart, CHART_MARGIN + 6, top + height / 2,
                 text_fitted(arena, map->row_label, LABEL_SIZE, height + 20),
                 "center rotate by 90 tc rgb ink");
-    chart_label(chart, CHART_WIDTH - CHART_MARGIN - 6, top + height / 2, "cycles",
-                "center rotate by 90 tc rgb ink");
+    chart_label(chart, fmin(CHART_WIDTH - 8, BOX_LEFT + BOX_WIDTH + widest_tic(&box) + 24),
+                top + height / 2, "cycles", "center rotate by 90 tc rgb ink");
     chart->height = top + height + 48;
     bool gaps = false;
     text_add(&chart->data, "# cycles, row by row");
@@ -78,8 +78,7 @@ static void map_chart(Site *site, const ViewBenchmark *benchmark, const ViewCase
         gaps |= isnan(cell_at(map, i));
         text_printf(&chart->data, "%g%c", cell_at(map, i), (i + 1) % map->columns ? ' ' : '\n');
     }
-    chart_variable(chart, "cells", (double)(map->rows * map->columns));
-    chart_note(chart, formatted(arena, "The colours leave out the extreme 0.5%% at each end.%s",
+    chart_note(chart, formatted(arena, "The extreme 0.5%% at each end share the last colours.%s",
                                 gaps ? " White cells were not measured." : ""));
     PUSH(arena, &chart->ids, c->c->id);
     PUSH(arena, charts, chart);

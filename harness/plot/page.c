@@ -8,7 +8,12 @@
 #include "report/escape.h"
 #include "report/values.h"
 
-enum { MOST_REGRESSION_CHARTS = 8, MOST_REGRESSION_ROWS = 50, MOST_OPEN_ROWS = 12 };
+enum {
+    MOST_REGRESSION_CHARTS = 8,
+    MOST_REGRESSION_ROWS = 50,
+    MOST_OPEN_ROWS = 12,
+    MOST_OPEN_ANSWERS = 4
+};
 
 typedef struct {
     Site *site;
@@ -34,8 +39,8 @@ static void add_figure(Page *page, const Chart *chart, const Index *numbers) {
         text_add(html, "\"");
     }
     text_printf(html,
-                " style=\"--width:%.0fpx\"><div class=\"scroll\"><img src=\"charts/%s.%s\" "
-                "width=\"%.0f\" height=\"%.0f\" loading=\"lazy\" alt=\"%s\"></div>\n",
+                " style=\"width:%.0fpx\"><img src=\"charts/%s.%s\" "
+                "width=\"%.0f\" height=\"%.0f\" loading=\"lazy\" alt=\"%s\">\n",
                 chart->width, name, same(format, "png") ? "png" : "svg", chart->width,
                 chart_height(chart), xml(page, chart->title));
     text_printf(html,
@@ -71,10 +76,15 @@ static void add_answers(Page *page, const ViewBenchmark *benchmark) {
         size_t number = index_add(site->arena, &answers, answer);
         PUSH(site->arena, &badges[number], machine_badge(site, m));
     }
-    for (size_t i = 0; i < answers.keys.count; i++)
+    bool folded = answers.keys.count > MOST_OPEN_ANSWERS;
+    for (size_t i = 0; i < answers.keys.count; i++) {
+        if (folded && i == 1)
+            text_add(&page->html, "<details><summary>The other machines' answers</summary>\n");
         text_printf(&page->html, "<p class=\"answer\">%s %s</p>\n",
                     site->machines.list.count > 1 ? join(site->arena, badges[i], " ") : "",
                     xml(page, answers.keys.items[i]));
+    }
+    text_add(&page->html, folded ? "</details>\n" : "");
     if (redefined)
         text_add(&page->html, "<p class=\"bad\">These reports have different revisions of this "
                               "benchmark, so they do not measure the same thing.</p>\n");

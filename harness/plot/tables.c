@@ -86,7 +86,7 @@ void page_machines(Site *site, Text *html) {
         text_printf(html, "</tr>\n<tr><th>%s</th>", machine_badge(site, m));
         for (size_t i = 0; i < COLUMNS; i++)
             if (used[i])
-                text_printf(html, "<td>%s</td>", cells[m][i]);
+                text_printf(html, "<td data-heading=\"%s\">%s</td>", headings[i], cells[m][i]);
     }
     text_add(html, "</tr>\n</table></div>\n");
 }

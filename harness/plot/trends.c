@@ -129,7 +129,7 @@ static Chart *draw(const Trend *trend, Heading heading, const char *y_title) {
     if (trend->failed)
         PUSH(arena, &key, (KeyEntry){"failed or timed out", "pt 2 ps dot lw 2 lc rgb alarm"});
     if (trend->history->changes.count)
-        PUSH(arena, &key, (KeyEntry){"new driver or toolchain", NULL, "lw 1 dt 2 lc rgb muted"});
+        PUSH(arena, &key, (KeyEntry){"new driver or toolchain", NULL, "lw 1.2 dt 2 lc rgb muted"});
     chart_key(chart, key);
     chart->height += 8;
     Panels panels = {.x = time_scale(arena, trend->history->time),
