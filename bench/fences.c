@@ -53,7 +53,7 @@ static void fence_expect(const Case *c, Expectations *e) {
 }
 
 static unsigned fence_unroll(const Case *c) {
-    return axis_is(c, "scope", "cta") || axis_is(c, "order", "acquire") ? 128 : 8;
+    return axis_is(c, "scope", "cta") || axis_is(c, "order", "acquire") ? 256 : 8;
 }
 
 static const Benchmark fence = {
@@ -63,8 +63,9 @@ static const Benchmark fence = {
     .axes = {{"order", "acq_rel,sc,acquire,release", .contrast = true},
              {"scope", "gpu,cta,cluster,sys", .contrast = true},
              BEHIND_AXIS,
-             {"blocks", "1,2,16,sms", .at_launch = true, .min = 1, .max = 1024}},
-    .sweeps = {"order=* scope=* behind=*", "scope=gpu,sys behind=nothing,global_store blocks=*"},
+             {"blocks", "1,16,sms", .at_launch = true, .min = 1, .max = 1024}},
+    .sweeps = {"order=* scope=*", "order=acq_rel,sc,release scope=* behind=*",
+               "behind=nothing,global_store blocks=*"},
     .needs = fence_needs,
     .shape = fence_shape,
     .unroll_for = fence_unroll,
@@ -91,7 +92,7 @@ static void proxy_expect(const Case *c, Expectations *e) {
 }
 
 static unsigned proxy_unroll(const Case *c) {
-    return axis_is(c, "proxy", "alias,async,async_shared_cluster") ? 8 : 128;
+    return axis_is(c, "proxy", "alias,async,async_shared_cluster") ? 8 : 256;
 }
 
 static const Benchmark proxy = {
@@ -102,6 +103,8 @@ static const Benchmark proxy = {
               "async,async_shared_cta,async_shared_cluster,async_global,alias,mbarrier_init",
               .contrast = true},
              BEHIND_AXIS},
+    .sweeps = {"proxy=*",
+               "proxy=async,async_shared_cta,async_shared_cluster,async_global behind=*"},
     .needs = proxy_needs,
     .shape = fence_shape,
     .unroll_for = proxy_unroll,

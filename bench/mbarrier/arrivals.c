@@ -153,7 +153,7 @@ const Benchmark mbarrier_arrive_latency = {
 };
 
 unsigned unroll_by_cost(const Case *c) {
-    return axis_is(c, "cost", "issue") ? 256 : 64;
+    return axis_is(c, "cost", "issue") ? 320 : 64;
 }
 
 static void conversion_expect(const Case *c, Expectations *e) {
@@ -202,13 +202,17 @@ static void cp_async_arrive_expect(const Case *c, Expectations *e) {
     expect_cp_async_arrive(e, axis_is(c, "noinc", "yes"));
 }
 
+static unsigned cp_async_arrive_unroll(const Case *c) {
+    return axis_is(c, "noinc", "yes") ? 320 : 32;
+}
+
 const Benchmark mbarrier_cp_async_arrive = {
     .name = "mbarrier/cp_async_arrive",
     .question = "How often can cp.async.mbarrier.arrive issue, and does noinc save anything?",
-    .operation =
-        "one cp.async.mbarrier.arrive by every thread on the next barrier of a row, with no copy "
-        "outstanding",
+    .operation = "one cp.async.mbarrier.arrive by every thread, with no copy outstanding; without "
+                 "noinc, on the next barrier of a row",
     .axes = {SPACE_AXIS, {"noinc", "no,yes", .contrast = true}, THREADS_AXIS("32,1,128")},
     .shape = one_phase_shape,
+    .unroll_for = cp_async_arrive_unroll,
     .expect = cp_async_arrive_expect,
 };

@@ -28,7 +28,7 @@ const Benchmark mbarrier_wake_up = {
     .name = "mbarrier/wake_up",
     .question = "How soon does a waiting warp notice an arrive?",
     .operation =
-        "from just before one warp's arrive to just after another's wait, which has lasted "
+        "from just after one warp's arrive issues to just after another's wait, which has lasted "
         "1 to 1.5 times the delay",
     .method = METHOD_INTERVAL,
     .axes = {STRATEGY_AXES,
@@ -76,7 +76,7 @@ static Shape waiter_cost_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static unsigned waiter_cost_unroll(const Case *c) {
-    return axis_is(c, "work", "fma") ? 144 : 32;
+    return axis_is(c, "work", "fma") ? 120 : 48;
 }
 
 static void waiter_cost_expect(const Case *c, Expectations *e) {

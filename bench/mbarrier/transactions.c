@@ -65,7 +65,7 @@ const Benchmark mbarrier_completion = {
              SUSPEND_AXIS("none", .implicit = true)},
     .illegal = illegal_wait,
     .needs = completion_needs,
-    .unroll = 32,
+    .unroll = 40,
     .expect = completion_expect,
 };
 

@@ -94,7 +94,7 @@ const Benchmark mbarrier_round = {
     .sweeps = {PLAIN_WAITS " threads=*", HINTED_WAITS " threads=32,1024"},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
-    .unroll = 32,
+    .unroll = 40,
     .expect = round_expect,
 };
 
@@ -119,13 +119,14 @@ const Benchmark mbarrier_ping_pong = {
     .illegal = illegal_wait,
     .needs = needs_for_wait,
     .shape = ping_pong_shape,
-    .unroll = 16,
+    .unroll = 32,
     .expect = ping_pong_expect,
 };
 
 static void participants_expect(const Case *c, Expectations *e) {
     round_expect(c, e);
     expect(e, EXPECT_AT_LEAST, 1, "STS");
+    expect_note(e, EXPECT_NOTE, "BRA.DIV", "the warp barrier has a slow path for diverged lanes");
     expect(e, EXPECT_EXACTLY, axis_is(c, "arrives", "block") + axis_is(c, "waits", "block"),
            "BAR.SYNC*");
 }

@@ -9,11 +9,11 @@ struct RowStorage {
 };
 
 // The whole block calls this. Barrier i is at the result plus 8 * i.
-DEVICE Address make_row(RowStorage *storage, u32 count) {
+DEVICE Address make_row(RowStorage *storage, u32 barriers, u32 count) {
     if (thread_index() == 0) {
         storage->address = shared_address(SPACE, storage->barriers);
         storage->one = 1;
-        ROLLED for (u32 i = 0; i < UNROLL; i++)
+        ROLLED for (u32 i = 0; i < barriers; i++)
             mbarrier_init(SPACE, storage->address + 8 * i, count);
     }
     sync_block();

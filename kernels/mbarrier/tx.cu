@@ -28,7 +28,7 @@ KERNEL {
     const u32 total =
         launch.trips * (PREDICATED == predicated_yes ? block_warps() : block_threads());
     const bool arrives = OP == op_arrive_expect_tx || OP == op_expect_tx_then_arrive;
-    const Address row = make_row(storage, (arrives ? total : 0) + 1);
+    const Address row = make_row(storage, UNROLL, (arrives ? total : 0) + 1);
     if (OP == op_complete_tx && thread_index() == 0)
         ROLLED for (u32 i = 0; i < UNROLL; i++) mbarrier_expect_tx(SPACE, row + 8 * i, total);
     sync_block();

@@ -4,6 +4,7 @@
 KERNEL {
     constexpr u32 MOST_STEPS = 512;
     SHARED(BarrierStorage, storage, 1);
+    SHARED(u32, ready_at, MOST_STEPS);
     SHARED(u32, arrived_at, MOST_STEPS);
     SHARED(u32, woke_at, MOST_STEPS);
     const Address barrier = make_barrier(storage, WARP);
@@ -13,11 +14,11 @@ KERNEL {
         const Timer timer = start_timer();
         TIMED_LOOP (step) {
             sync_block();
+            ready_at[step] = read_clock();
             // Up to half as long again, so that the arrive meets every point of the waiter's loop.
             spin_cycles(DELAY_CYCLES + high_half(u64(step * 0x9e3779b9U) * (DELAY_CYCLES / 2)));
-            const u32 now = read_clock();
             arrive(barrier);
-            arrived_at[step] = now;
+            arrived_at[step] = read_clock();
         }
         stop_timer(launch, timer, 0, ROLE_SUPPORTING);
     } else {
@@ -32,8 +33,7 @@ KERNEL {
 
     sync_block();
     ROLLED for (u32 step = thread_index(); step < STEPS; step += block_threads()) {
-        const int latency = int(woke_at[step] - arrived_at[step]);
-        record_sample(launch, step, latency);
-        CHECK(latency > 0);
+        record_sample(launch, step, int(woke_at[step] - arrived_at[step]));
+        CHECK(int(woke_at[step] - ready_at[step]) >= int(DELAY_CYCLES));
     }
 }
