@@ -225,7 +225,7 @@ static void map_expect(const Case *c, Expectations *e) {
     Access access = access_of(c);
     access.op = "max";
     expect_instruction(e, access, MAP_LINKS);
-    expect(e, EXPECT_EXACTLY, 2, "@(CS2R|CS2UR|S2UR)* *,SR_CLOCKLO");
+    expect(e, EXPECT_EXACTLY, 2, "CS2?(U)R *,SR_CLOCKLO");
 }
 
 static const Benchmark map = {

@@ -5,14 +5,13 @@
 #include "contended.h"
 
 DEVICE u32 add_by_cas(Address counter, u32 amount) {
-    u32 seen = atomic_load(ORDER, SCOPE, SPACE, counter), expected;
-    ROLLED do {
+    u32 expected = atomic_load(ORDER, SCOPE, SPACE, counter);
+    ROLLED for (;;) {
+        const u32 seen = atomic_cas(ORDER, SCOPE, SPACE, counter, expected, expected + amount);
+        if (seen == expected)
+            return seen;
         expected = seen;
-        seen = atomic_cas(ORDER, SCOPE, SPACE, counter, expected, expected + amount);
     }
-    while (seen != expected)
-        ;
-    return seen;
 }
 
 KERNEL {

@@ -19,9 +19,9 @@ KERNEL {
         const u32 column = (step + row) % columns;
         const Address word = first + u64(column) * STRIDE;
         u32 value = raise_to(word, raise_to(word, launch.one));
-        const u32 start = read_clock();
+        const u64 start = read_clock64();
         UNROLLED for (u32 link = 0; link < TIMED_LINKS; link++) value = raise_to(word, value);
-        const u32 cycles = read_clock() - start;
+        const u64 cycles = read_clock64() - start;
         record_sample(launch, row * columns + column, (cycles + TIMED_LINKS / 2) / TIMED_LINKS);
         lowest = value < lowest ? value : lowest;
     }

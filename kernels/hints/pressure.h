@@ -39,9 +39,8 @@ DEVICE u32 play_role(const Launch &launch, bool is_measured, Address finished, u
         return STEPS;
     }
     u32 steps = 0;
-    ROLLED for (bool done = false; !done; steps += UNROLL) {
+    ROLLED for (; steps == 0 || load_volatile(space_shared, finished) != others; steps += UNROLL) {
         UNROLLED for (u32 copy = 0; copy < UNROLL; copy++) step_once();
-        done = load_volatile(space_shared, finished) == others;
     }
     stop_timer(launch, timer, result, ROLE_SUPPORTING);
     return steps;
