@@ -91,6 +91,12 @@ static void check_policy(Review *review, const Expectation *expected, Positions 
     }
 }
 
+static void add_note(Review *review, const Expectation *expected) {
+    if (!contains_string(review->notes, expected->note))
+        PUSH(review->arena, &review->notes, expected->note);
+    review->no_ratio |= expected->kind != EXPECT_NOTE;
+}
+
 static void check_expectation(Review *review, const Expectation *expected) {
     Positions found = matching_lines(review, expected->pattern);
     switch (expected->kind) {
@@ -106,9 +112,12 @@ static void check_expectation(Review *review, const Expectation *expected) {
         break;
     case EXPECT_NOTE:
     case EXPECT_NO_RATIO:
-        if (found.count > 0 && !contains_string(review->notes, expected->note))
-            PUSH(review->arena, &review->notes, expected->note);
-        review->no_ratio |= found.count > 0 && expected->kind == EXPECT_NO_RATIO;
+        if (found.count > 0)
+            add_note(review, expected);
+        break;
+    case EXPECT_OR_NO_RATIO:
+        if (found.count == 0)
+            add_note(review, expected);
         break;
     }
 }

@@ -108,14 +108,15 @@ typedef struct {
 } Shape;
 
 typedef enum {
-    EXPECT_EXACTLY,   // `count` per step, summed over the roles' loops; zero forbids it
-    EXPECT_AT_LEAST,  // for polls and retries, which ptxas peels
-    EXPECT_SOMEWHERE, // at least once in the loops, whatever the unroll
-    EXPECT_ALLOWED,   // may appear although it looks like warp aggregation or a spill
-    EXPECT_POLICY,    // every match takes its descriptor from an argument or a constant
-    EXPECT_NO_POLICY, // every match uses the default descriptor
-    EXPECT_NOTE,      // a match puts `note` on the case
-    EXPECT_NO_RATIO,  // likewise, and the case gets no ratio
+    EXPECT_EXACTLY,     // `count` per step, summed over the roles' loops; zero forbids it
+    EXPECT_AT_LEAST,    // for polls and retries, which ptxas peels
+    EXPECT_SOMEWHERE,   // at least once in the loops, whatever the unroll
+    EXPECT_ALLOWED,     // may appear although it looks like warp aggregation or a spill
+    EXPECT_POLICY,      // every match takes its descriptor from an argument or a constant
+    EXPECT_NO_POLICY,   // every match uses the default descriptor
+    EXPECT_NOTE,        // a match puts `note` on the case
+    EXPECT_NO_RATIO,    // likewise, and the case gets no ratio
+    EXPECT_OR_NO_RATIO, // without a match, the case gets `note` and no ratio
 } ExpectationKind;
 
 typedef struct {

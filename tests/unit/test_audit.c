@@ -103,6 +103,9 @@ TEST(notes_follow_the_code) {
     assert_string_equal(audit.note, "global");
     assert_false(audit.no_ratio);
     assert_true(AUDIT(PLAIN("LDG.E R10,[R12.64];"), {EXPECT_NO_RATIO, "LDG*", 0, "weak"}).no_ratio);
+    assert_true(AUDIT(PLAIN(ONE), {EXPECT_OR_NO_RATIO, "MEMBAR*", 0, "no fence"}).no_ratio);
+    assert_null(
+        AUDIT(PLAIN("MEMBAR.ALL.GPU;"), {EXPECT_OR_NO_RATIO, "MEMBAR*", 0, "no fence"}).note);
 }
 
 TEST(only_loops_inside_a_window_are_timed) {
