@@ -89,7 +89,7 @@ static Scale place_values(Lines *lines) {
     double span = placed.high > placed.low ? placed.high - placed.low : 1;
     double gap = span / fmin((double)count - 1, 5), left = placed.low - gap * (double)before;
     double right = placed.high;
-    Scale scale = {.low = left - span / 20};
+    Scale scale = {0};
     for (size_t i = 0; i < values.count; i++) {
         if (!used[i])
             continue;
@@ -102,7 +102,8 @@ static Scale place_values(Lines *lines) {
                                             ? text_fitted(arena, values.items[i], SMALL_SIZE, 80)
                                             : short_number(arena, number)});
     }
-    scale.high = right + span / 20;
+    scale.low = left - fmax(span, right - left) / 20;
+    scale.high = right + fmax(span, right - left) / 20;
     lines->log = log;
     return scale;
 }
@@ -232,9 +233,10 @@ static void line_chart(Lines lines, Charts *charts) {
                           shared_values(arena, lines.benchmark, lines.cases));
     Chart *chart = chart_new(lines.site, heading, panels_width(panels.titles.count));
     draw_keys(chart, &lines);
-    double per_pixel = (panels.x.high - panels.x.low) / chart_panels(chart, panels).width;
-    chart_variable(chart, "dodge",
-                   per_pixel * fmin(5, 14 / (double)lines.site->machines.list.count));
+    double pixels = chart_panels(chart, panels).width;
+    // All the machines' shifts must fit in the margins of the axis.
+    double shift = fmin(5, fmin(14, pixels / 12) / (double)lines.site->machines.list.count);
+    chart_variable(chart, "dodge", shift * (panels.x.high - panels.x.low) / pixels);
     draw_series(chart, &lines);
     note_absences(chart, &lines);
     FOR_EACH (c, lines.cases)
