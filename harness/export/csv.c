@@ -3,6 +3,8 @@
 #include "report/escape.h"
 #include "report/values.h"
 
+#include <math.h>
+
 enum { MOST_AXIS_COLUMNS = 128 }; // further axes are still in the id
 
 typedef struct {
@@ -22,7 +24,7 @@ static void add_text(Row *row, const char *name, const char *text) {
 }
 
 static void add_number(Row *row, const char *name, bool present, double number) {
-    add_field(row, name, present ? formatted(row->scratch, "%.10g", number) : "");
+    add_field(row, name, present ? formatted(row->scratch, "%.15g", number) : "");
 }
 
 static void add_timing(Row *row, const char *const names[4], const Timing *timing) {
@@ -43,7 +45,7 @@ static void add_row(Row row, const Report *report, const ViewBenchmark *benchmar
                &c->cycles);
     add_timing(&row, (const char *[]){"ns", "ns_min", "ns_max", "ns_p99"}, &c->ns);
     add_number(&row, "passes", timing, timing ? (double)timing->passes.count : 0);
-    add_number(&row, "rate", case_rate(c) > 0, case_rate(c));
+    add_number(&row, "rate", case_rate(c) > 0, round(case_rate(c)));
     add_text(&row, "rate_unit",
              case_rate(c) > 0 ? formatted(row.scratch, "%s/s", c->work_unit) : "");
     add_text(&row, "audit", c->status == STATUS_SKIPPED ? "" : audit_names[c->audit]);

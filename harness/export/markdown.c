@@ -2,6 +2,7 @@
 #include "export/export.h"
 #include "report/answer.h"
 #include "report/escape.h"
+#include "report/step.h"
 #include "report/values.h"
 
 static void add_paragraph(Text *page, Arena *scratch, const char *lead, const char *text) {

@@ -1,5 +1,7 @@
 #include "report/contrast.h"
 
+#include "report/step.h"
+
 #include <ctype.h>
 #include <math.h>
 
@@ -35,15 +37,18 @@ static CodeChange relate_code(const ViewCase *c, const ViewCase *baseline) {
         return CODE_SAME;
     if (!c->code || !baseline->code)
         return CODE_UNKNOWN;
-    // Where no step synchronizes, as in a timer's read, the other instructions are the subject.
+    // Where no step synchronizes, the other instructions are the subject.
     bool telling = false;
     FOR_EACH (entry, c->code->opcodes)
         telling |= is_telling_opcode(entry->opcode) && entry->count >= c->c->unroll;
     Arena scratch = {0};
     LoopDiff diff = loop_diff(&scratch, counted_loop(&scratch, *baseline->code),
                               baseline->c->unroll, counted_loop(&scratch, *c->code), c->c->unroll);
+    bool alike = telling && diff.change != CODE_SYNCHRONIZATION &&
+                 same(timer_reads(&scratch, c->code, c->c->unroll),
+                      timer_reads(&scratch, baseline->code, baseline->c->unroll));
     arena_free(&scratch);
-    return telling ? diff.change : CODE_SYNCHRONIZATION;
+    return alike ? CODE_ARITHMETIC : CODE_SYNCHRONIZATION;
 }
 
 static Contrast contrast_of(const ViewCase *c, const ViewCase *baseline) {
@@ -240,5 +245,10 @@ char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const Contr
     if (excluded.count)
         PUSH(arena, &parts,
              formatted(arena, "no ratio for %zu of %zu", excluded.count, group->pairs.count));
+    bool unstable = false;
+    FOR_EACH (pair, group->pairs)
+        unstable |= pair->c->c->unstable || pair->baseline->c->unstable;
+    if (unstable)
+        PUSH(arena, &parts, "unstable");
     return join(arena, parts, ", ");
 }

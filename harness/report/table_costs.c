@@ -95,6 +95,7 @@ static void print_map(Page page, const ViewBenchmark *benchmark, const ViewCase 
     for (size_t i = 0; i < COUNT_OF(names); i++)
         text_printf(&words, "%s %s", names[i],
                     format_number(page.arena, quantile(costs.items, costs.count, (double)i / 4)));
+    text_add(&words, " cycles");
     page_wrap(page, "  map: ", 4, words.chars);
 }
 

@@ -1,6 +1,7 @@
 // A benchmark's machine code: in short, and in full.
 #include "report/escape.h"
 #include "report/sections.h"
+#include "report/step.h"
 #include "report/values.h"
 
 #include <stdlib.h>
@@ -98,10 +99,9 @@ static void print_loop(Page page, LoopUse use, bool again) {
         return;
     }
     page_line(page, "  loop %s%s", code->hash,
-              c->unroll
-                  ? formatted(page.arena, ", unrolled %u times, %s other instructions in a step",
-                              c->unroll, format_number(page.arena, c->glue))
-                  : "");
+              c->unroll ? formatted(page.arena, ", unroll %u, %s other instructions in a step",
+                                    c->unroll, format_number(page.arena, c->glue))
+                        : "");
     FOR_EACH (line, code->sass)
         page_line(page, "      %s", *line);
     FOR_EACH (descriptor, code->descriptors)

@@ -109,30 +109,6 @@ bool is_telling_opcode(const char *opcode) {
     return false;
 }
 
-static Strings opcodes_in_step(Arena *arena, const ReportCode *code, unsigned unroll,
-                               bool only_telling) {
-    Strings parts = {0};
-    FOR_EACH (entry, code->opcodes)
-        if (only_telling ? is_telling_opcode(entry->opcode) : entry->count >= unroll)
-            PUSH(arena, &parts,
-                 entry->count == unroll
-                     ? entry->opcode
-                     : formatted(arena, "%.3g %s", (double)entry->count / unroll, entry->opcode));
-    return parts;
-}
-
-char *step_instructions(Arena *arena, const ReportCase *c, const ReportCode *code) {
-    unsigned unroll = c->unroll ? c->unroll : 1;
-    Strings parts = opcodes_in_step(arena, code, unroll, true);
-    if (!parts.count)
-        parts = opcodes_in_step(arena, code, unroll, false);
-    bool policy = false;
-    FOR_EACH (descriptor, code->descriptors)
-        policy |= !ends_with(*descriptor, " default");
-    return formatted(arena, "%s%s", parts.count ? join(arena, parts, ", ") : "(only the loop)",
-                     policy ? " [cache policy]" : "");
-}
-
 char *case_remarks(Arena *arena, const ReportCase *c) {
     if (c->status != STATUS_OK)
         return formatted(arena, "%s: %s", status_names[c->status],

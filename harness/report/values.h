@@ -46,9 +46,5 @@ char *report_title(Arena *arena, const Report *report);
 // Whether an opcode synchronizes or touches memory, as against arithmetic and branches.
 bool is_telling_opcode(const char *opcode);
 
-// The telling instructions in one step of a case's loop, as "MEMBAR.ALL.CTA, 2 LDS". A loop that
-// has none gives its others.
-char *step_instructions(Arena *arena, const ReportCase *c, const ReportCode *code);
-
 // Whatever qualifies a case's cost or stands in its place, as "CAS loop; unstable: throttled".
 char *case_remarks(Arena *arena, const ReportCase *c);
