@@ -68,6 +68,7 @@ find_missing() {
         has_program llc-22 || optional+=(llvm-22)
         has_module scipy || optional+=(python3-scipy)
         [[ -f /usr/share/benchmark/compare.py ]] || optional+=(libbenchmark-tools)
+        has_program cmark-gfm || optional+=(cmark-gfm)
         ;;
     lint)
         for program in git clang-format clang-tidy shellcheck flake8; do
