@@ -220,8 +220,9 @@ static bool build_missing(Arena *arena, Builder *builder) {
         return true;
     if (!toolchain_start(arena, builder->toolchain, builder->error))
         return false;
-    builder->progress = progress_start(formatted(arena, "compiling %zu kernels", count),
-                                       (COMPILE_SHARE + 1) * count);
+    builder->progress =
+        progress_start(formatted(arena, "compiling %zu kernel%s", count, count > 1 ? "s" : ""),
+                       (COMPILE_SHARE + 1) * count);
     progress_show(&builder->progress);
     parallel_for(arena, builder->batches.count, batch_job, builder);
     progress_clear(&builder->progress);

@@ -55,7 +55,9 @@ static void add_functions(Arena *arena, Elf *elf, Elf64_Shdr table, Index *names
         const char *name = string_at(elf, table.sh_link, symbol.st_name);
         if (*name && !starts_with(name, "__cuda_") &&
             index_add(arena, names, name) == cubin->functions.count)
-            PUSH(arena, &cubin->functions, (CubinFunction){name, symbol.st_other & STO_CUDA_ENTRY});
+            PUSH(arena, &cubin->functions,
+                 (CubinFunction){name, symbol.st_other & STO_CUDA_ENTRY,
+                                 content_of(elf, section_at(elf, symbol.st_shndx))});
     }
 }
 

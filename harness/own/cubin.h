@@ -6,6 +6,7 @@
 typedef struct {
     const char *name;
     bool is_kernel;
+    Bytes code;
     unsigned parameters, parameter_bytes; // of a kernel
 } CubinFunction;
 

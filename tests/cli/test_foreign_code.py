@@ -1,0 +1,183 @@
+"""--kernel with another compiler's output: PTX, cubins and LLVM IR."""
+
+import json
+import random
+import shutil
+
+import pytest
+from conftest import ROOT
+
+EXAMPLES = ROOT / "examples" / "kernels"
+needs_llc = pytest.mark.skipif(not shutil.which("llc-22"), reason="needs llc-22")
+
+PTX = """// .entry in_a_comment() { }
+.version 8.0
+.target sm_90
+.address_size 64
+.extern .func declared_only();
+.func (.param .b32 result) uncalled(.param .b32 argument) { fence.sc.sys; ret; }
+.visible .entry windowed(.param .u64 out) .maxntid 32, 1, 1 {
+    .reg .u64 address, start, stop;
+    ld.param.u64 address, [out];
+    fence.sc.sys;
+    mov.u64 start, %clock64;
+    bar.sync 0;
+    mov.u64 stop, %clock64;
+    sub.u64 stop, stop, start;
+    st.global.u64 [address], stop;
+}
+.visible .entry loopless(.param .align 8 .b8 launch[144]) { bar.sync 0; }
+"""
+
+# Like LLVM's own tests: no triple, no kernel, and results that nothing uses.
+LLVM = """; RUN: llc < %s -mtriple=nvptx64 -mcpu=sm_80
+declare i64 @llvm.nvvm.mbarrier.arrive.shared(ptr addrspace(3))
+define void @arrives(ptr addrspace(3) %barrier) {
+  %token = call i64 @llvm.nvvm.mbarrier.arrive.shared(ptr addrspace(3) %barrier)
+  ret void
+}
+define internal void @"fences.once"() {
+  fence syncscope("device") ORDER
+  ret void
+}
+define available_externally void @elsewhere() {
+  ret void
+}
+"""
+
+
+def inspect(gpubench, *arguments, **keywords):
+    result = gpubench("inspect", "--kernel", *arguments, "--out", "-", **keywords)
+    return json.loads(result.stdout)
+
+
+def opcodes(report):
+    return {c["id"]: report["code"][c["code"]]["opcodes"] for c in report["cases"] if "code" in c}
+
+
+@pytest.fixture
+def ptx(tmp_path):
+    (tmp_path / "code.ptx").write_text(PTX)
+    return "code.ptx"
+
+
+def test_each_function_of_ptx_is_a_case(gpubench, ptx):
+    report = inspect(gpubench, ptx)
+    code = opcodes(report)
+    assert list(code) == ["user/uncalled", "user/windowed", "user/loopless"]
+    assert "MEMBAR.SC.SYS" in code["user/uncalled"] and "EXIT" in code["user/loopless"]
+    assert "BAR.SYNC.DEFER_BLOCKING" in code["user/windowed"]
+    assert "MEMBAR.SC.SYS" not in code["user/windowed"]
+    assert report["toolchain"]["name"] == "ptxas"
+    audits = [c["audit"] for c in inspect(gpubench, ptx, "--expect", "^BAR", status=1)["cases"]]
+    assert audits == ["failed", "passed", "passed"]
+
+
+def test_run_refuses_what_it_cannot_launch(standin, ptx):
+    for name, reason in ("uncalled", "not a kernel"), ("windowed", "8 bytes"), ("loopless", "loop"):
+        assert reason in standin("--kernel", ptx, "--filter", name, status=2).stderr
+
+
+def test_dumped_code_gives_the_same_loops_and_costs(standin, tmp_path):
+    def measure(*arguments):
+        result = standin("--kernel", *arguments, "--set", "threads=1", "--passes", 1, "--out", "-")
+        cases = json.loads(result.stdout)["cases"]
+        return [(c["code"], c["cycles"]["median"]) for c in cases if c["status"] == "ok"]
+
+    source = EXAMPLES / "counter.cu"
+    standin("inspect", "--kernel", source, "--dump", "kept")
+    expected = sorted(measure(source))
+    assert len(expected) == 2
+    for kind in "ptx", "cubin":
+        assert sorted(measure(f"kept/kernels-1.{kind}")) == expected
+
+
+def test_a_file_brings_its_target_or_is_refused(gpubench, tmp_path):
+    (tmp_path / "new.ptx").write_text(PTX.replace("sm_90", "sm_90a"))
+    report = inspect(gpubench, "new.ptx", "--filter", "loopless", "--dump", ".")
+    assert report["device"]["arch"] == "sm_90a"
+    for name in "new.ptx", "gpubench-kernels.cubin":
+        for arch in "sm_80", "sm_100":
+            result = gpubench("inspect", "--kernel", name, "--arch", arch, status=2)
+            assert "another architecture, sm_90" in result.stderr
+    cubin = (tmp_path / "gpubench-kernels.cubin").read_bytes()
+    (tmp_path / "cut.cubin").write_bytes(cubin[: len(cubin) // 2])
+    assert "truncated" in gpubench("inspect", "--kernel", "cut.cubin", status=2).stderr
+
+
+def test_an_error_in_ptx_names_its_line(gpubench, tmp_path):
+    (tmp_path / "bad.ptx").write_text(PTX.replace("    bar.sync 0;", "    bar.sink 0;"))
+    assert "bad.ptx, line 12" in gpubench("inspect", "--kernel", "bad.ptx", status=2).stderr
+
+
+@pytest.mark.parametrize("kind", ["cu", "ptx", "cubin", "ll"])
+def test_bad_files_get_a_clear_error(gpubench, tmp_path, kind):
+    path = tmp_path / f"bad.{kind}"
+
+    def refusal(content=None):
+        if content is not None:
+            path.write_bytes(content)
+        message = gpubench("inspect", "--kernel", path.name, status=2).stderr
+        assert path.name in message
+        return message
+
+    assert "No such file" in refusal()
+    assert "empty" in refusal(b"") and "empty" in refusal(b" \n")
+    binary = random.Random(1).randbytes(4096)
+    assert ("not a cubin" if kind == "cubin" else "binary") in refusal(binary)
+    with path.open("wb") as file:
+        file.truncate(1 << 30)
+    assert "limit of 16 MB" in refusal()
+    if kind == "cubin":
+        shutil.copy(shutil.which("true"), path)
+        assert "another architecture" in refusal()
+    elif kind != "cu":
+        assert "no function" in refusal(b"declare void @f()\n.extern .func f();\n")
+        assert "UTF-16" in refusal(PTX.encode("utf-16"))
+
+
+@needs_llc
+def test_two_compilers_are_compared_on_one_source(gpubench, tmp_path):
+    (tmp_path / "test.ll").write_text(LLVM.replace("ORDER", "acq_rel"))
+    patched = tmp_path / "patched llc"
+    patched.write_text('#!/bin/sh\necho "$@" >"$0.arguments"\nllc-22 "$@" | sed s/acq_rel/sc/\n')
+    patched.chmod(0o755)
+    for llc, out in ("llc-22", "old.json"), (patched, "new.json"):
+        gpubench("inspect", "--kernel", "test.ll", "--llc", llc, "--arch", "sm_80", "--out", out)
+    passed = (tmp_path / "patched llc.arguments").read_text()
+    assert passed.startswith("-mtriple=nvptx64-nvidia-cuda -mcpu=sm_80 -mattr=+ptx")
+    report = json.loads((tmp_path / "old.json").read_text())
+    assert report["toolchain"]["name"] == "llc" and report["toolchain"]["version"][:3] == "22."
+    assert "ATOMS.ARRIVE.64" in opcodes(report)["user/arrives"]
+    assert [case["status"] for case in report["cases"]] == ["ok", "ok", "skipped"]
+    changes = gpubench("compare", "old.json", "new.json", status=1).stdout
+    assert "user/fences.once" in changes and "MEMBAR.SC.GPU" in changes
+
+
+@needs_llc
+def test_an_error_in_llvm_ir_names_its_line(gpubench, tmp_path):
+    (tmp_path / "bad.ll").write_text(LLVM)
+    assert "bad.ll:8:" in gpubench("inspect", "--kernel", "bad.ll", status=2).stderr
+    gpubench("inspect", "--kernel", "bad.ll", "--llc", "/nonexistent", status=3)
+
+
+@needs_llc
+def test_an_amd_loop_is_shown_and_compared_but_not_run(standin, tmp_path):
+    example = EXAMPLES / "amd_named_barrier.ll"
+    amd = "--arch", "gfx1250", "--llc", "llc-22"
+    env = {"GPUBENCH_NVDISASM": "/nonexistent", "GPUBENCH_PTXAS": "/nonexistent"}
+    standin("inspect", "--kernel", example, *amd, "--out", "old.json", env=env)
+    code = opcodes(json.loads((tmp_path / "old.json").read_text()))["user/named_barrier"]
+    assert code["s_barrier_signal"] == code["s_barrier_wait"] == 1
+    assert "s_barrier_init" not in code and "s_endpgm" not in code
+
+    lines = example.read_text().splitlines(keepends=True)
+    (tmp_path / "less.ll").write_text("".join(line for line in lines if "barrier.wait" not in line))
+    standin("inspect", "--kernel", "less.ll", *amd, "--out", "new.json")
+    assert "s_barrier_wait" in standin("compare", "old.json", "new.json", status=1).stdout
+    (tmp_path / "whole.ll").write_text("".join(lines).replace("call i64 @llvm.readcyclecounter()", "add i64 0, 0"))
+    assert "s_endpgm" in opcodes(inspect(standin, "whole.ll", *amd))["user/named_barrier"]
+
+    assert "not timed" in standin("--kernel", example, *amd, status=2).stderr
+    assert "another architecture" in standin("inspect", "--kernel", example, status=2).stderr
+    standin("inspect", "--kernel", EXAMPLES / "block_barrier.ll", *amd, status=2)

@@ -1,0 +1,256 @@
+"""--kernel with a .cu file, and other compilers for the built-in suites."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, ROOT, environment, standin_environment
+
+EXAMPLES = ROOT / "examples" / "kernels"
+OLD_NVRTC = Path(os.environ.get("GPUBENCH_TEST_OLD_NVRTC", "/nonexistent"))
+needs_old_nvrtc = pytest.mark.skipif(not OLD_NVRTC.exists(), reason="needs NVRTC 12.4")
+needs_llvm = pytest.mark.skipif(
+    not (shutil.which("clang-22") and shutil.which("llc-22")), reason="needs LLVM 22"
+)
+
+KERNEL = """#include <timing.h>
+{top}
+KERNEL {{
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {{
+        {step};
+    }}
+    stop_timer(launch, timer);
+    CHECK(true);
+}}
+"""
+STEP_LINE = 6
+
+
+@pytest.fixture
+def kernel(tmp_path):
+    def write(step="sync_block()", top="", name="mine.cu"):
+        (tmp_path / name).write_text(KERNEL.format(step=step, top=top))
+        return name
+
+    return write
+
+
+def inspect(gpubench, *arguments, **keywords):
+    return json.loads(gpubench("inspect", *arguments, "--out", "-", **keywords).stdout)
+
+
+def opcodes(report):
+    return {c["id"]: report["code"][c["code"]]["opcodes"] for c in report["cases"] if "code" in c}
+
+
+def barriers(report):
+    return [loop.get("BAR.SYNC.DEFER_BLOCKING", 0) for loop in opcodes(report).values()]
+
+
+def test_macros_and_the_launch_are_swept(gpubench, kernel):
+    name = kernel(
+        "for (int i = 0; i < N * FACTOR; i++) sync_block()",
+        "\n#ifndef N\n#define N 7\n#endif\n#if N == 1\n#define FACTOR 3\n#endif\n"
+        "#ifndef FACTOR\n#define FACTOR 1\n#endif",
+    )
+    settings = "--set", "blocks=2", "--set", "threads=64", "--set", "N=1,2", "--set", "unroll=4"
+    report = inspect(gpubench, "--kernel", name, *settings)
+    assert list(opcodes(report)) == [f"user/mine/N={n}/unroll=4/threads=64/blocks=2" for n in "12"]
+    assert barriers(report) == [12, 8]  # FACTOR does not leak from one variant to the next
+
+
+def test_ids_do_not_depend_on_the_order_of_options(gpubench, kernel):
+    name = kernel("A + B", "// gpubench: B=x threads=8 max_steps=100")
+
+    def ids(*settings):
+        words = [word for setting in settings for word in ("--set", setting)]
+        return gpubench("list", "--cases", "--kernel", name, *words).stdout.split()
+
+    assert ids("A=1", "B=2") == ids("B=2", "A=1") == ["user/mine/A=1/B=2/threads=8"]
+    assert ids("max_steps=5") == ["user/mine/B=x/threads=8/max_steps=5"]
+
+
+def test_an_edit_to_an_included_file_is_seen(gpubench, kernel, tmp_path):
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/outer.h").write_text('#pragma once\n#include "inner.h"\n#define HAVE 1\n')
+    name = kernel(
+        "for (int i = 0; i < COUNT * N; i++) sync_block()",
+        '#include "parts/outer.h"\n#include "timing.h"\n#ifndef HAVE\n#define COUNT 0\n#endif',
+    )
+    for count in 1, 3:
+        (tmp_path / "parts/inner.h").write_text(f"#define COUNT {count}\n")
+        report = inspect(gpubench, "--kernel", name, "--set", "N=1,2", "--set", "unroll=1")
+        assert barriers(report) == [count, 2 * count]
+
+
+def test_a_variant_that_does_not_compile_fails_alone(gpubench, kernel):
+    name = kernel('static_assert(N != 3, "not three"); sync_block()')
+    report = inspect(gpubench, "--kernel", name, "--set", "N=1,2,3,4", status=1)
+    assert [case["status"] for case in report["cases"]] == ["ok", "ok", "failed", "ok"]
+    assert f"mine.cu({STEP_LINE})" in report["cases"][2]["reason"]
+
+
+@pytest.mark.parametrize("compiler", [(), pytest.param(("--compiler", "clang-22"), marks=needs_llvm)])
+def test_compile_errors_point_at_the_line(gpubench, kernel, compiler):
+    name = kernel("nonsense()", name='it\'s a "$(touch ran)".cu')
+    result = gpubench("inspect", "--kernel", name, *compiler, status=2)
+    assert re.search(re.escape(name) + rf"[(:]{STEP_LINE}\b.*nonsense", result.stderr)
+
+
+@pytest.mark.parametrize("top", ["#define N 5", "#define UNROLL 8", "#undef UNROLL\n#define UNROLL 8"])
+def test_a_file_cannot_silently_override_an_axis(gpubench, kernel, top):
+    gpubench("inspect", "--kernel", kernel("sleep_ns(N)", top), "--set", "N=1", status=2)
+
+
+def test_names_and_values_reach_no_shell(gpubench, kernel, tmp_path):
+    name = kernel("sync_block() /* N */", name="a b;$(touch ran)`touch ran`.cu")
+    report = inspect(gpubench, "--kernel", name, "--set", "N=$(:>ran);")
+    assert report["cases"][0]["id"].endswith("/N=$(:>ran);")
+    assert [file.name for file in tmp_path.iterdir()] == [name]
+
+
+def test_a_file_saved_on_windows_reads_like_a_clean_one(gpubench, tmp_path):
+    text = (EXAMPLES / "counter.cu").read_text()
+    (tmp_path / "counter.cu").write_bytes(b"\xef\xbb\xbf" + text.replace("\n", "\r\n").encode())
+    saved, clean = (inspect(gpubench, "--kernel", f / "counter.cu") for f in (tmp_path, EXAMPLES))
+    assert saved["cases"] == clean["cases"]
+
+
+def test_expect_holds_the_loop_to_an_instruction(gpubench):
+    arguments = "--kernel", EXAMPLES / "counter.cu", "--set", "threads=1", "--expect"
+    report = inspect(gpubench, *arguments, "^MEMBAR", status=1)
+    assert [case["audit"] for case in report["cases"]] == ["failed", "passed"]
+    assert "^MEMBAR" in report["cases"][0]["reason"]
+    gpubench("inspect", *arguments, r"^ATOMS\.ADD$")
+    gpubench("inspect", *arguments, "CS2R", status=1)  # in the kernel, but outside its loop
+
+
+def test_merged_atomics_fail_the_audit_unless_expected(gpubench, kernel):
+    name = kernel("atomicAdd((u32 *)launch.data, launch.one)")
+    assert "aggregated" in gpubench("inspect", "--kernel", name, status=1).stderr
+    gpubench("inspect", "--kernel", name, "--expect", "RED|ATOM|VOTE")
+
+
+@pytest.mark.unsanitized
+def test_toolkit_headers_may_be_included(gpubench, kernel):
+    fence = "cuda::atomic_thread_fence(cuda::memory_order_seq_cst, cuda::thread_scope_device)"
+    name = kernel(fence, "#include <cuda/atomic>")
+    assert inspect(gpubench, "--kernel", name, "--expect", "MEMBAR.SC.GPU")["toolchain"]["cccl"]
+
+
+@pytest.mark.parametrize(
+    "arguments, words",
+    [
+        ("--set TYPO=1", "unknown axis 'TYPO'"),
+        ("--set threads=2000", "1 to 1024"),
+        ("--set N=a/b", "printable ASCII"),
+        ("--set N=1 --set n=2", "two axes"),
+        ("--expect (", "not a regular expression"),
+        ("--suite timers", "--suite"),
+        ("--llc llc", ".ll file"),
+        ("--nvrtc a --compiler b", "one of them"),
+    ],
+)
+def test_mistakes_exit_2_before_a_gpu_is_looked_for(gpubench, kernel, arguments, words):
+    result = gpubench("run", "--kernel", kernel("sleep_ns(N)"), *arguments.split(), status=2)
+    assert words in result.stderr
+
+
+def test_a_file_without_a_kernel_says_so(gpubench, tmp_path):
+    (tmp_path / "plain.cu").write_text("__global__ void plain() {}\n")
+    assert "no KERNEL" in gpubench("inspect", "--kernel", "plain.cu", status=2).stderr
+
+
+def test_a_kernel_is_timed_and_checks_its_result(standin):
+    arguments = "--kernel", EXAMPLES / "relay.cu", "--set", "BACKOFF_NS=0", "--set", "threads=32,64"
+    result = standin(*arguments, "--arch", "sm_90a", "--passes", 1, "--out", "-", status=1)
+    alone, pair = json.loads(result.stdout)["cases"]
+    source = (EXAMPLES / "relay.cu").read_text().splitlines()
+    assert source[int(re.search(r"line (\d+)", alone["reason"])[1]) - 1].strip().startswith("CHECK")
+    assert pair["audit"] == "passed" and pair["cycles"]["median"] > 0
+    assert "sm_90" in standin(*arguments, "--arch", "sm_80", status=2).stderr
+
+
+def test_a_fault_or_a_hang_costs_only_its_own_case(standin):
+    arguments = "--kernel", ROOT / "tests/kernels/fault.cu", "--set", "FAULT=0,1,2", "--timeout", 2
+    result = standin(*arguments, "--passes", 1, "--out", "-", hang="FAULT_2", status=1)
+    assert [c["status"] for c in json.loads(result.stdout)["cases"]] == ["ok", "failed", "timeout"]
+
+
+@pytest.mark.parametrize(
+    "path", ["examples/kernels/counter.cu", "tests/kernels/chain.cu", "tests/kernels/overrun.cu"]
+)
+def test_the_other_kernels_pass_the_model(standin, path):
+    result = standin("--kernel", ROOT / path, "--passes", 1, "--out", "-")
+    assert {case["status"] for case in json.loads(result.stdout)["cases"]} == {"ok"}
+
+
+@needs_old_nvrtc
+def test_an_old_nvrtc_skips_what_it_lacks(gpubench):
+    selection = "--filter", "mbarrier/arrive_latency/space=shared/(order=relaxed/)?threads=1$"
+    assert {case["status"] for case in inspect(gpubench, *selection)["cases"]} == {"ok"}
+    report = inspect(gpubench, *selection, "--nvrtc", OLD_NVRTC)
+    assert report["toolchain"]["version"] == "12.4.127"
+    assert [case["status"] for case in report["cases"]] == ["ok", "skipped"]
+    assert "PTX ISA 8.6" in report["cases"][1]["reason"]
+    result = gpubench("inspect", "--nvrtc", OLD_NVRTC, "--arch", "sm_120", status=3)
+    assert "does not know sm_120" in result.stderr
+
+
+@needs_llvm
+@pytest.mark.unsanitized
+def test_clang_builds_every_benchmark(gpubench):
+    first = {}
+    for case in gpubench("list", "--cases", "--arch", "sm_90").stdout.split():
+        first.setdefault(tuple(case.split("/")[:2]), case)
+    selection = "--filter", f"^({'|'.join(first.values())})$"
+    report = inspect(gpubench, *selection, "--compiler", "clang-22")
+    assert report["toolchain"]["name"] == "clang" and report["toolchain"]["assembler"]
+    assert len(report["cases"]) == len(first)
+    for case in report["cases"]:
+        assert case.get("audit") == "passed" or "CCCL" in case["reason"]
+
+
+def test_a_compiler_that_is_missing_or_no_clang_exits_3(gpubench):
+    for name in "/nonexistent", "true":
+        assert name in gpubench("inspect", "--compiler", name, status=3).stderr
+
+
+# Only CI asks the package index. Elsewhere the copy that `make test` has installed stands in.
+PIP = f"""pip() {{
+    [ "$*" = 'install --target old nvidia-cuda-nvrtc-cu12==12.4.127' ] && mkdir old &&
+        ln -s '{OLD_NVRTC.parent.parent.parent}' old/nvidia
+}}
+"""
+
+
+@needs_llvm
+@needs_old_nvrtc
+@pytest.mark.unsanitized
+def test_every_command_of_the_manual_works(gpubench, tmp_path):
+    page = (ROOT / "docs" / "own-kernels.md").read_text()
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/gpubench").symlink_to(PROGRAM)
+    env = environment(
+        **standin_environment(placeholder="user__mine|^block_barrier"),
+        PATH=f"{tmp_path / 'bin'}:{os.environ['PATH']}",
+    )
+    prelude = "" if os.environ.get("GPUBENCH_TEST_NO_SKIP") else PIP
+    printed = ""
+    for block in re.findall(r"```sh\n(.*?)```", page, re.S):
+        for command in block.replace("\\\n", "").splitlines():
+            result = subprocess.run(
+                ["bash", "-c", prelude + command], cwd=tmp_path, env=env, capture_output=True, text=True
+            )
+            assert result.returncode == ("# exits 1" in command), command + result.stderr
+            printed += result.stdout
+    for line in "".join(re.findall(r"```text\n(.*?)```", page, re.S)).splitlines():
+        assert line.split("-> nvrtc")[0] in printed  # the newer version is whichever is installed
+    (tmp_path / "form.cu").write_text(re.search(r"```cpp\n(.*?)```", page, re.S)[1])
+    assert barriers(inspect(gpubench, "--kernel", "form.cu")) == [32, 32]
