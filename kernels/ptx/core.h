@@ -19,7 +19,8 @@
 #define POLL_WHILE(condition) ROLLED while (condition)
 
 #define SHARED(type, name, count) __shared__ __attribute__((aligned(128))) type name[count]
-#define DYNAMIC_SHARED(name) extern __shared__ __attribute__((aligned(128))) unsigned char name[]
+extern __shared__ __attribute__((aligned(128))) unsigned char dynamic_shared_bytes[];
+#define DYNAMIC_SHARED(name) unsigned char *const name = dynamic_shared_bytes
 
 #define PTX(word) PTX_PASTED(word)
 #define PTX_PASTED(word) PTX_##word
