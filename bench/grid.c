@@ -32,11 +32,6 @@ static void expect_backoff(const Case *c, Expectations *e) {
            !axis_is(c, "backoff_ns", "0"), "NANOSLEEP");
 }
 
-static void expect_payload(const Case *c, Expectations *e) {
-    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_LOAD);
-    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_STORE);
-}
-
 static const char *barrier_illegal(const Case *c) {
     return axis_is(c, "order", "relaxed") && axis_is(c, "payload", "word")
                ? "a relaxed barrier publishes no data"
@@ -61,7 +56,8 @@ static void barrier_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_AT_LEAST, 1, LOAD);
     expect(e, ordered ? EXPECT_AT_LEAST : EXPECT_EXACTLY, ordered, ACQUIRE);
     expect_backoff(c, e);
-    expect_payload(c, e);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_LOAD);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "payload", "word"), PAYLOAD_STORE);
 }
 
 static const Benchmark barrier = {
@@ -139,13 +135,15 @@ static Shape handoff_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static void handoff_expect(const Case *c, Expectations *e) {
-    // The barrier between rounds has one release and one poll of its own.
+    bool payload = axis_is(c, "payload", "word");
+    // A round holds a barrier, the serve, and the loop that receives and replies.
     expect(e, EXPECT_EXACTLY, 1, "RED?(G).E.ADD.STRONG.GPU");
-    expect(e, EXPECT_EXACTLY, 1 + axis_is(c, "payload", "word"), RELEASE);
-    expect(e, EXPECT_AT_LEAST, 1 + axis_is(c, "payload", "word"), ACQUIRE);
+    expect(e, EXPECT_EXACTLY, 1 + 2 * payload, RELEASE);
+    expect(e, EXPECT_AT_LEAST, 1 + payload, ACQUIRE);
     expect(e, EXPECT_AT_LEAST, 2, LOAD);
-    expect(e, EXPECT_EXACTLY, 1, STORE);
-    expect_payload(c, e);
+    expect(e, EXPECT_EXACTLY, 2, STORE);
+    expect(e, EXPECT_EXACTLY, 2 * payload, PAYLOAD_STORE);
+    expect(e, EXPECT_EXACTLY, payload, PAYLOAD_LOAD);
 }
 
 static const Benchmark handoff = {

@@ -13,6 +13,7 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { START_RETRIES = 2 };
 static const double SLICE_SECONDS = 0.05, CHECKPOINT_SECONDS = 0.25;
 static const int STOP_SIGNALS[] = {SIGINT, SIGTERM, SIGHUP};
 
@@ -86,6 +87,18 @@ static bool start_worker(Supervisor *s, Error *error) {
                                             : "the driver does not answer");
 }
 
+// A GPU that has worked may need a moment to recover from a fault.
+static bool start_worker_patiently(Supervisor *s, Error *error) {
+    for (int retries = s->tally.results ? START_RETRIES : 0; !start_worker(s, error); retries--) {
+        if (!retries || stop_signal)
+            return false;
+        progress_clear(&s->progress);
+        message("%s; trying again", error->message);
+        sleep(1);
+    }
+    return true;
+}
+
 static void record_answer(Supervisor *s, size_t number, const Answer *answer, Bytes payload) {
     if (answer->kind != ANSWER_MEASURED) {
         tally_drop(&s->tally, number,
@@ -127,7 +140,7 @@ static bool run_worker(Supervisor *s, const size_t *numbers, size_t count, size_
     for (size_t i = 0; i < count; i++)
         s->mission->jobs[i] = s->jobs[numbers[i]];
     double started = monotonic_seconds();
-    bool ok = start_worker(s, error);
+    bool ok = start_worker_patiently(s, error);
     double ready = monotonic_seconds();
     for (size_t i = 0; ok && s->child.pid && i < count; i++, ++*done) {
         ok = await_case(s, numbers[i], error);

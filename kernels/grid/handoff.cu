@@ -5,6 +5,8 @@
 
 #include "layout.h"
 
+constexpr u32 PAGES = 16;
+
 DEVICE void meet(const Launch &launch, Address counter, u32 meetings) {
     atomic_reduce(op_add, order_release, scope_gpu, space_global, counter, launch.one);
     POLL_WHILE (atomic_load(order_acquire, scope_gpu, space_global, counter) <
@@ -13,16 +15,16 @@ DEVICE void meet(const Launch &launch, Address counter, u32 meetings) {
 }
 
 // SM ids may have gaps, so an SM's row is the number of SMs with a lower id.
-DEVICE u32 find_row(const Launch &launch, u32 pages, Address counter) {
+DEVICE u32 find_row(const Launch &launch, Address counter) {
     const u32 sm = sm_index();
     const u32 id_offset = 2 * sizeof(u32);
     atomic_store(order_relaxed, scope_gpu, space_global,
-                 line_of_set(launch, pages, 0, block_index()) + id_offset, sm);
+                 line_of_set(launch, PAGES, 0, block_index()) + id_offset, sm);
     meet(launch, counter, 1);
     u32 lower = 0, equal = 0;
     ROLLED for (u32 block = 0; block < grid_blocks(); block++) {
         const u32 other = atomic_load(order_relaxed, scope_gpu, space_global,
-                                      line_of_set(launch, pages, 0, block) + id_offset);
+                                      line_of_set(launch, PAGES, 0, block) + id_offset);
         lower += other < sm;
         equal += other == sm;
     }
@@ -37,9 +39,9 @@ DEVICE u32 opponent(u32 player, u32 round, u32 rounds) {
     return player == round ? rounds : (2 * round + rounds - player) % rounds;
 }
 
-DEVICE void send(Address line, u32 number) {
+DEVICE void send(Address line, u32 number, u32 payload) {
     if (PAYLOAD == payload_word) {
-        atomic_store(order_relaxed, scope_cta, space_global, line + sizeof(u32), number);
+        atomic_store(order_relaxed, scope_cta, space_global, line + sizeof(u32), payload);
         atomic_store(order_release, scope_gpu, space_global, line, number);
     } else {
         atomic_store(order_relaxed, scope_gpu, space_global, line, number);
@@ -58,10 +60,27 @@ DEVICE u32 receive(Address line, u32 number) {
     return number;
 }
 
+// Returns the cycles of half a round trip. The server is always one message ahead.
+DEVICE u32 play(Address own, Address peers, bool serves, u32 first_number, u32 &wrong) {
+    if (serves)
+        send(peers, first_number, first_number);
+    u32 start = 0;
+    ROLLED for (u32 trip = 0; trip <= PAGES; trip++) {
+        const u32 number = first_number + trip, reply = trip + serves;
+        const Address next = peers + reply % PAGES * PAGE_BYTES;
+        const u32 payload = receive(own + trip % PAGES * PAGE_BYTES, number);
+        wrong |= payload ^ number;
+        send(next, number + serves, payload + serves);
+        if (trip == 0) // this one only waited for the opponent
+            start = read_clock();
+    }
+    return (read_clock() - start + PAGES) / (2 * PAGES);
+}
+
 KERNEL {
-    const u32 sms = grid_blocks(), rounds = (sms - 1) | 1, pages = u32(launch.extra[0]);
-    const Address counter = line_of_set(launch, pages, 0, sms);
-    const u32 row = find_row(launch, pages, counter);
+    const u32 sms = grid_blocks(), rounds = (sms - 1) | 1;
+    const Address counter = line_of_set(launch, PAGES, 0, sms);
+    const u32 row = find_row(launch, counter);
     record_sample(launch, row * sms + row, -1);
     // SMs that share a row would wait for ever, so all give up together.
     meet(launch, counter, 2);
@@ -73,20 +92,11 @@ KERNEL {
     TIMED_LOOP (round) {
         meet(launch, counter, 3 + round);
         const u32 column = opponent(row, round % rounds, rounds);
-        if (column == sms) // with an odd number, one sits out
-            continue;
-        // The first round trip only waits for the opponent.
-        u32 start = 0;
-        ROLLED for (u32 hop = 0; hop < 2 * (pages + 1); hop++) {
-            const u32 page = hop / 2 % pages, number = round * (pages + 1) + hop / 2 + 1;
-            if (hop == 2)
-                start = read_clock();
-            if ((hop % 2 == 0) == (row < column))
-                send(line_of_set(launch, pages, page, column), number);
-            else
-                wrong |= receive(line_of_set(launch, pages, page, row), number) ^ number;
-        }
-        record_sample(launch, row * sms + column, (read_clock() - start + pages) / (2 * pages));
+        if (column < sms) // with an odd number, one sits out
+            record_sample(launch, row * sms + column,
+                          play(line_of_set(launch, PAGES, 0, row),
+                               line_of_set(launch, PAGES, 0, column), row < column,
+                               round * (PAGES + 2) + 1, wrong));
     }
     stop_timer(launch, timer, wrong);
     CHECK(wrong == 0);
