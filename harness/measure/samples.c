@@ -5,6 +5,12 @@
 
 #include <math.h>
 
+bool samples_are_possible(const Job *job) {
+    const Shape *shape = &job->shape;
+    return !shape->steps || shape->steps % job->unroll == 0 ||
+           (job->method == METHOD_MAP && shape->steps > job->unroll);
+}
+
 // One launch for each placement. Returns null on failure.
 static const Shot *run_placements(const Task *task, Error *error) {
     const Shape *shape = task->shape;
@@ -58,7 +64,7 @@ static double cell_mean(const Shot *shots, size_t count, size_t cell) {
             given++;
         }
     }
-    return given ? sum / given : NAN;
+    return given > 0 ? sum / given : (double)NAN;
 }
 
 bool measure_map(const Task *task, Cost *cost, double *cells, Error *error) {
