@@ -50,6 +50,8 @@ static void add_table(Page *page, Rows rows, size_t columns) {
     if (page->markdown && !ends_with(text->chars, "\n\n"))
         text_add(text, "\n");
     FOR_EACH (row, rows) {
+        if (!page->markdown && columns == 1 && row == rows.items)
+            continue; // a plain list needs no header
         size_t used = columns;
         while (!page->markdown && used > 1 && !*row->cells[used - 1])
             used--;
