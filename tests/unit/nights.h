@@ -21,6 +21,8 @@ struct Lab {
     Report *pin;
     bool init;
     unsigned rechecks;
+    CaseStatus recheck_status; // of the first suspect, as is the next
+    const char *recheck_unstable;
     Index ids;
     LIST(Report) archive; // oldest first
 };
@@ -58,6 +60,8 @@ static inline bool measure_again(void *context, Strings ids, Report *again, Erro
     (void)error;
     lab->rechecks++;
     *again = measure(lab, &lab->arena, ids);
+    again->cases.items[0].status = lab->recheck_status;
+    again->cases.items[0].unstable = lab->recheck_unstable;
     return true;
 }
 

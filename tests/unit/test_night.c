@@ -103,6 +103,16 @@ TEST(a_change_that_does_not_hold_neither_fails_nor_moves_the_baseline) {
     arena_free(&lab.arena);
 }
 
+TEST(trouble_in_the_second_measurement_confirms_nothing) {
+    Lab lab = established(100, 2);
+    lab.recheck_unstable = "throttled";
+    expect_nights(&lab, 1, 120, "unstable", EXIT_DONE);
+    lab.recheck_status = STATUS_TIMEOUT;
+    expect_nights(&lab, 1, 80, "failed", EXIT_FINDING);
+    expect_nights(&lab, 1, 100, "same", EXIT_DONE);
+    arena_free(&lab.arena);
+}
+
 TEST(an_inconclusive_case_is_accepted_only_by_name) {
     Lab lab = established(100, 2);
     night_with_fluke(&lab, 120);
@@ -272,6 +282,7 @@ int main(void) {
         cmocka_unit_test(a_return_to_the_old_cost_after_an_improvement_is_a_regression),
         cmocka_unit_test(a_cost_that_goes_from_0_to_5_cycles_regresses),
         cmocka_unit_test(a_change_that_does_not_hold_neither_fails_nor_moves_the_baseline),
+        cmocka_unit_test(trouble_in_the_second_measurement_confirms_nothing),
         cmocka_unit_test(an_inconclusive_case_is_accepted_only_by_name),
         cmocka_unit_test(a_young_baseline_asks_more_of_a_noisy_case),
         cmocka_unit_test(only_the_last_14_good_nights_count),
