@@ -3,14 +3,6 @@ eval frame(left, top, right, bottom)
 set yrange [bottom:top]
 unset ytics
 set grid xtics back ls 99
-do for [decade = -2:5] {
-    do for [step = 2:9] {
-        at = step * 10.0 ** decade
-        if (at > origin && at < summit) {
-            set arrow from at, graph 0 to at, graph 1 nohead back lw 0.35 lc rgb rule
-        }
-    }
-}
 plot data using 3:1:(origin - $3):(0):(colour[int($2)]) with vectors nohead lw 1.5 lc rgb variable, \
     data using 4:1:($5 - $4):(0):(colour[int($2)]) with vectors nohead lw 4 lc rgb variable, \
     data using 3:1:(marker[int($2)]):(colour[int($2)]) with points pt variable ps 1.2 * dot \

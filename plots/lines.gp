@@ -2,7 +2,7 @@
 set grid ytics back ls 99
 set ytics scale 0
 nth(i) = int(word(here, i))
-tint(i) = colour[machine[nth(i)]]
+tint(i) = tone(colour[machine[nth(i)]], dash[nth(i)])
 # Machines stand a few pixels apart, so that equal costs do not hide each other.
 across(x, i) = x + dodge * (machine[nth(i)] - (|colour| + 1) / 2.0)
 set multiplot
@@ -18,7 +18,7 @@ do for [p = 1:|panel_left|] {
         plot for [i = 1:words(here)] data index (nth(i) - 1) using (across($1, i)):3:(0):($4 - $3) \
                 with vectors nohead lw 1.2 lc rgb tint(i), \
             for [i = 1:words(here)] data index (nth(i) - 1) using (across($1, i)):2 \
-                with linespoints lw 1.5 dt dash[nth(i)] pt shape[nth(i)] ps dot lc rgb tint(i)
+                with linespoints lw 1.7 dt dash[nth(i)] pt shape[nth(i)] ps dot lc rgb tint(i)
     }
     unset label
     unset arrow

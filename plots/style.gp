@@ -31,6 +31,11 @@ key_line(l, r, y, style) = sprintf('set arrow from screen X(%f), Y(%f) to screen
     .'nohead %s', l, y, r, y, style)
 change(time) = sprintf('set arrow from %f, graph 0 to %f, graph 1 nohead back lw 1.1 dt 2 ' \
     .'lc rgb muted', time, time)
+# On a page of one machine, the forms in a line chart are tones of its colour.
+array lightness[5] = [0, -0.7, 0.4, -0.35, 0.2]
+channel(v, t) = int(t < 0 ? v * (1 + t) : v + (255 - v) * t)
+blend(c, t) = channel(c >> 16, t) << 16 | channel(c >> 8 & 255, t) << 8 | channel(c & 255, t)
+tone(c, form) = |colour| > 1 ? c : blend(c, lightness[form])
 
 unset key
 set border 1 lc rgb muted

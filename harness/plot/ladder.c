@@ -124,7 +124,7 @@ void ladder_chart(Site *site, Charts *charts) {
     bool guessed;
     Rungs rungs = choose_rungs(site, &guessed);
     Metric metric = ladder_metric(site, rungs);
-    RowChart rows = {.width = LADDER_WIDTH, .thick = site->machines.list.count > 1 ? 15 : 19};
+    RowChart rows = {.width = LADDER_WIDTH, .thick = site->machines.list.count > 1 ? 13 : 17};
     FOR_EACH (rung, rungs) {
         Row row = {0};
         PUSH(arena, &row.cells, rung->label);
@@ -145,7 +145,6 @@ void ladder_chart(Site *site, Charts *charts) {
         metric == METRIC_NS ? "time per operation (log scale)" : "cycles per operation (log scale)";
     Chart *chart = row_chart(site, &rows);
     chart_variable(chart, "origin", rows.scale.low);
-    chart_variable(chart, "summit", rows.scale.high);
     FOR_EACH (machine, site->machines.list)
         if (is_timed(machine) && site->machines.list.count <= MOST_CREDITED)
             chart_note(chart, credit(arena, machine->report));

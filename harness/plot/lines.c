@@ -4,6 +4,7 @@
 #include "plot/panels.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { MOST_FORMS = 5, MOST_LINES = 6, MOST_PANELS = 9 };
 
@@ -58,53 +59,58 @@ static AxisSet choose_form_axes(const Lines *lines, AxisSet others) {
     return 0;
 }
 
-// Wide sweeps are logarithmic. Words, and zero on a log scale, stand beside the numbers on the side
-// where the axis lists them.
+// Wide sweeps are logarithmic.
+static bool is_wide(Strings values, const bool *used) {
+    Extent positive = {0};
+    for (size_t i = 0; i < values.count; i++) {
+        double number = used[i] ? axis_value_number(values.items[i]) : NAN;
+        if (number < 0)
+            return false;
+        extent_add(&positive, number > 0 ? number : NAN);
+    }
+    return positive.any && positive.high >= 8 * positive.low;
+}
+
+static int by_value(const void *left, const void *right) {
+    double a = ((const Tic *)left)->value, b = ((const Tic *)right)->value;
+    return (a > b) - (a < b);
+}
+
+// "none", and zero on a log scale, stand to the left of the numbers; other words to their right.
 static Scale place_values(Lines *lines) {
     Arena *arena = lines->site->arena;
     Strings values = lines->benchmark->axes.items[lines->axis].values;
     bool *used = NEW(arena, bool, values.count);
     FOR_EACH (c, lines->cases)
         used[(*c)->at[lines->axis]] = true;
-    Extent positive = {0}, placed = {0};
-    bool negative = false;
-    size_t count = 0;
-    for (size_t i = 0; i < values.count; i++) {
-        double number = used[i] ? axis_value_number(values.items[i]) : NAN;
-        extent_add(&positive, number > 0 ? number : NAN);
-        negative |= number < 0;
-        count += used[i];
-    }
-    bool log = !negative && positive.any && positive.high >= 8 * positive.low;
+    lines->log = is_wide(values, used);
     lines->positions = NEW(arena, double, values.count);
     lines->apart = NEW(arena, bool, values.count);
-    size_t before = 0;
+    Extent ends = {0};
+    Scale scale = {.tics = {NEW(arena, Tic, values.count)}};
     for (size_t i = 0; i < values.count; i++) {
         double number = used[i] ? axis_value_number(values.items[i]) : NAN;
-        lines->positions[i] = !log ? number : number > 0 ? log2(number) : NAN;
+        lines->positions[i] = !lines->log ? number : number > 0 ? log2(number) : NAN;
         lines->apart[i] = isnan(lines->positions[i]);
-        extent_add(&placed, lines->positions[i]);
-        before += used[i] && !placed.any;
+        extent_add(&ends, lines->positions[i]);
     }
-    double span = placed.high > placed.low ? placed.high - placed.low : 1;
-    double gap = span / fmin((double)count - 1, 5), left = placed.low - gap * (double)before;
-    double right = placed.high;
-    Scale scale = {0};
-    for (size_t i = 0; i < values.count; i++) {
+    double span = ends.high > ends.low ? ends.high - ends.low : 1;
+    for (size_t i = values.count; i-- > 0;) {
         if (!used[i])
             continue;
-        if (lines->apart[i])
-            lines->positions[i] =
-                scale.tics.count < before ? left + gap * (double)scale.tics.count : (right += gap);
         double number = axis_value_number(values.items[i]);
-        PUSH(arena, &scale.tics,
-             (Tic){lines->positions[i], isnan(number)
-                                            ? text_fitted(arena, values.items[i], SMALL_SIZE, 80)
-                                            : short_number(arena, number)});
+        if (lines->apart[i])
+            lines->positions[i] = number == 0 || same(values.items[i], "none")
+                                      ? (ends.low -= span / 5)
+                                      : (ends.high += span / 5);
+        scale.tics.items[scale.tics.count++] = (Tic){
+            lines->positions[i], isnan(number) ? text_fitted(arena, values.items[i], SMALL_SIZE, 80)
+                                               : short_number(arena, number)};
     }
-    scale.low = left - fmax(span, right - left) / 20;
-    scale.high = right + fmax(span, right - left) / 20;
-    lines->log = log;
+    qsort(scale.tics.items, scale.tics.count, sizeof(Tic), by_value);
+    double margin = fmax(span, ends.high - ends.low) / 20;
+    scale.low = ends.low - margin;
+    scale.high = ends.high + margin;
     return scale;
 }
 
@@ -129,11 +135,15 @@ static void draw_keys(Chart *chart, const Lines *lines) {
     chart_machine_key(chart, lines->shown, lines->form_axes ? 5 : 0);
     Key key = {0};
     // The widths differ by a hair, or the SVG terminal would draw every sample with one dash.
-    for (size_t form = 0; lines->form_axes && form < lines->forms.keys.count; form++)
+    for (size_t form = 0; lines->form_axes && form < lines->forms.keys.count; form++) {
+        const char *colour = lines->site->machines.list.count == 1
+                                 ? formatted(arena, "lc rgb tone(colour[1], %zu)", form + 1)
+                                 : "lc rgb ink";
         PUSH(arena, &key,
              (KeyEntry){lines->forms.keys.items[form],
-                        formatted(arena, "pt %u ps dot lw 1.4 lc rgb ink", form_markers[form]),
-                        formatted(arena, "lw 1.5%zu dt %zu lc rgb ink", form, form + 1)});
+                        formatted(arena, "pt %u ps dot lw 1.4 %s", form_markers[form], colour),
+                        formatted(arena, "lw 1.7%zu dt %zu %s", form, form + 1, colour)});
+    }
     chart_key(chart, key);
 }
 

@@ -11,6 +11,10 @@ void site_unite(Site *site) {
     Index ids = {0};
     FOR_EACH (machine, site->machines.list)
         report_add_missing(arena, all, machine->report, &ids);
+    FOR_EACH (machine, site->machines.list)
+        FOR_EACH (c, machine->report->cases)
+            if (c->status == STATUS_OK)
+                all->cases.items[index_find(&ids, c->id)].status = STATUS_OK;
     site->all = report_view(arena, all);
 }
 

@@ -10,7 +10,7 @@ typedef LIST(const ViewCase *) CaseList;
 typedef struct {
     Arena *arena;
     Machines machines;
-    ReportView all;     // every case of any machine; good for axes and ids, not for costs
+    ReportView all;     // every case of any machine, ok if it is on one; its costs mean nothing
     const char *format; // "svg", "png" or "pdf"
     const char *unit;   // as asked for; may be null
     Charts charts;      // every one made so far

@@ -72,7 +72,9 @@ static Sweep sweep_along(Arena *arena, const ViewBenchmark *benchmark, CaseList 
     FOR_EACH (curve, curves) {
         size_t numbers = 0;
         FOR_EACH (c, *curve)
-            numbers += isnan(axis_value_number(view_value(benchmark, *c, axis))) ? 0 : 1;
+            if ((*c)->c->status == STATUS_OK &&
+                !isnan(axis_value_number(view_value(benchmark, *c, axis))))
+                numbers++;
         if (numbers >= FEWEST_POINTS)
             PUSH(arena, &sweep.curves, *curve);
     }
