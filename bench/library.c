@@ -1,0 +1,194 @@
+// libcu++ and cooperative groups, each against PTX that gives the same guarantee. Their code
+// changes from release to release, so the audit pins the instruction that does the work and leaves
+// the rest.
+#include "plan/benchmark.h"
+
+// clang-format off
+#define VIA_AXIS {"via", "ptx,library", .contrast = true}
+#define WARPS_AXIS(values) {"threads", values, .at_launch = true, .min = 32, .max = 1024, .step = 32}
+// clang-format on
+
+// libcu++ picks at run time between a shared and a generic path, so its count is a minimum.
+static ExpectationKind count_kind(const Case *c) {
+    return axis_is(c, "via", "ptx") ? EXPECT_EXACTLY : EXPECT_AT_LEAST;
+}
+
+static void barrier_expect(const Case *c, Expectations *e) {
+    expect(e, count_kind(c), 1, e->arch >= 90 ? "SYNCS.ARRIVE.TRANS64*" : "ATOM?(S|.E).ARRIVE.64*");
+    expect(e, EXPECT_AT_LEAST, e->arch >= 90 ? 1 : 2,
+           e->arch >= 90 ? "SYNCS.PHASECHK.*" : "@(LDS|LD.E*)");
+    expect(e, EXPECT_ALLOWED, 0, "VOTE*");
+}
+
+static const Benchmark barrier = {
+    .name = "library/barrier",
+    .question = "What does cuda::barrier add to a bare mbarrier?",
+    .operation = "one phase in which every thread stores a word, arrives, waits, and loads another "
+                 "warp's word",
+    .axes = {VIA_AXIS, {"phase", "token,parity", .contrast = true}, WARPS_AXIS("32,128,1024")},
+    .cccl = true,
+    .unroll = 16,
+    .expect = barrier_expect,
+};
+
+static const char *atomic_ref_illegal(const Case *c) {
+    bool wide = axis_is(c, "space", "shared") && !axis_is(c, "scope", "cta");
+    return wide ? "only its own block sees shared memory" : NULL;
+}
+
+static Shape atomic_ref_shape(const Case *c, const DeviceLimits *device) {
+    enum { RING_BYTES = 256 * 128 };
+    uint32_t blocks = axis_is(c, "space", "shared") ? 1 : device->sm_count;
+    return (Shape){.blocks = blocks, .data_bytes = (uint64_t)blocks * RING_BYTES};
+}
+
+static unsigned atomic_ref_unroll(const Case *c) {
+    return axis_is(c, "space", "shared") ? 64 : 8;
+}
+
+static void atomic_ref_expect(const Case *c, Expectations *e) {
+    bool narrow = axis_is(c, "scope", "cta");
+    const char *wide = axis_is(c, "scope", "gpu") ? "GPU" : "SYS";
+    expect(e, EXPECT_EXACTLY, 1, "@(ATOMS.ADD|ATOM?(G).E.ADD.STRONG.%s)", narrow ? "SM" : wide);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "order", "sc"), "MEMBAR.SC.%s", narrow ? "CTA" : wide);
+    if (!narrow)
+        expect(e, EXPECT_EXACTLY, axis_is(c, "order", "acq_rel"), "MEMBAR.ALL.%s", wide);
+}
+
+static const Benchmark atomic_ref = {
+    .name = "library/atomic_ref",
+    .question = "What does cuda::atomic_ref add, and what do its defaults (sc, sys) cost?",
+    .operation = "one fetch_add, and the logic instruction that makes the next one wait for it",
+    .axes = {VIA_AXIS,
+             {"space", "global,shared"},
+             {"order", "relaxed,acq_rel,sc", .contrast = true},
+             {"scope", "gpu,cta,sys", .contrast = true}},
+    .sweeps = {"via=* order=* scope=gpu,sys", "via=* space=shared order=* scope=cta"},
+    .cccl = true,
+    .illegal = atomic_ref_illegal,
+    .shape = atomic_ref_shape,
+    .unroll_for = atomic_ref_unroll,
+    .expect = atomic_ref_expect,
+};
+
+static Shape semaphore_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    uint32_t contenders = axis_number(c, "threads") / WARP;
+    return (Shape){.operations_per_step = contenders};
+}
+
+static void semaphore_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_AT_LEAST, 1, "ATOM?(S|.E).@(EXCH|CAS)*");
+}
+
+static const Benchmark semaphore = {
+    .name = "library/semaphore",
+    .question = "What does cuda::binary_semaphore add to a spin lock?",
+    .operation = "one acquire, increment and release in shared memory; one thread of each warp "
+                 "contends",
+    .axes = {VIA_AXIS, WARPS_AXIS("32,128,512")},
+    .cccl = true,
+    .shape = semaphore_shape,
+    .unroll = 8,
+    .expect = semaphore_expect,
+};
+
+// Counters come first in the data, `extra[1]` bytes apart, and each block's word at `extra[0]`.
+static Shape group_shape(uint32_t blocks, uint32_t placements) {
+    enum { COUNTER_STRIDE = 4096 + 128 };
+    uint64_t counters = (uint64_t)placements * COUNTER_STRIDE;
+    return (Shape){.blocks = blocks,
+                   .data_bytes = counters + sizeof(u32) * blocks,
+                   .extra = {counters / sizeof(u32), COUNTER_STRIDE},
+                   .placements = placements};
+}
+
+static Shape block_sync_shape(const Case *c, const DeviceLimits *device) {
+    (void)c, (void)device;
+    return group_shape(1, 1);
+}
+
+static void block_sync_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_EXACTLY, 1, "BAR.SYNC*");
+}
+
+static const Benchmark block_sync = {
+    .name = "library/block_sync",
+    .question = "Does a thread_block's sync cost more than bar.sync?",
+    .operation = "one sync by every thread, with no data",
+    .axes = {VIA_AXIS, WARPS_AXIS("32,128,1024")},
+    .cccl = true,
+    .shape = block_sync_shape,
+    .unroll = 128,
+    .expect = block_sync_expect,
+};
+
+static Needs cluster_sync_needs(const Case *c) {
+    (void)c;
+    return (Needs){90};
+}
+
+static Shape cluster_sync_shape(const Case *c, const DeviceLimits *device) {
+    (void)device;
+    Shape shape = group_shape(axis_number(c, "cluster_blocks"), 1);
+    shape.cluster_blocks = shape.blocks;
+    return shape;
+}
+
+static void cluster_sync_expect(const Case *c, Expectations *e) {
+    (void)c;
+    expect(e, EXPECT_EXACTLY, 1, "MEMBAR.ALL.GPU");
+    expect(e, EXPECT_EXACTLY, 1, "UCGABAR_ARV");
+    expect(e, EXPECT_EXACTLY, 1, "UCGABAR_WAIT");
+}
+
+static const Benchmark cluster_sync = {
+    .name = "library/cluster_sync",
+    .question = "Does a cluster_group's sync cost more than barrier.cluster?",
+    .operation = "one releasing arrive and one wait by every thread, with no data",
+    .axes = {VIA_AXIS, {"cluster_blocks", "2,4,8"}, WARPS_AXIS("32,1024")},
+    .sweeps = {"via=* threads=*", "via=* cluster_blocks=8"},
+    .cccl = true,
+    .needs = cluster_sync_needs,
+    .shape = cluster_sync_shape,
+    .unroll = 8,
+    .expect = cluster_sync_expect,
+};
+
+static Shape grid_sync_shape(const Case *c, const DeviceLimits *device) {
+    bool every_sm = axis_is(c, "blocks", "sms");
+    Shape shape = group_shape(every_sm ? device->sm_count : axis_number(c, "blocks"), 8);
+    shape.cooperative = true;
+    return shape;
+}
+
+static void grid_sync_expect(const Case *c, Expectations *e) {
+    expect(e, count_kind(c), 2, "BAR.SYNC*");
+    expect(e, EXPECT_EXACTLY, 1, "@(RED|ATOM)?(G).E.ADD.STRONG.GPU");
+    expect(e, EXPECT_AT_LEAST, 1, "MEMBAR.@(ALL|SC).GPU");
+    expect(e, EXPECT_AT_LEAST, 1, "LD?(G).E.STRONG.@(GPU|SYS)");
+    expect(e, EXPECT_ALLOWED, 0, "VOTE*");
+}
+
+static const Benchmark grid_sync = {
+    .name = "library/grid_sync",
+    .question = "Does a grid_group's sync cost more than a counter in PTX?",
+    .operation = "one sync by every thread of the grid, with no data",
+    .axes = {VIA_AXIS,
+             {"blocks", "sms,32", .at_launch = true, .min = 1, .max = 4096},
+             WARPS_AXIS("32,1024")},
+    .sweeps = {"via=* threads=*"},
+    .cccl = true,
+    .shape = grid_sync_shape,
+    .unroll = 2,
+    .expect = grid_sync_expect,
+};
+
+const Suite library_suite = {
+    .name = "library",
+    .summary = "libcu++ and cooperative groups against the same guarantee in PTX",
+    .benchmarks = (const Benchmark *const[]){&barrier, &atomic_ref, &semaphore, &block_sync,
+                                             &cluster_sync, &grid_sync, NULL},
+};
