@@ -19,7 +19,7 @@ static Shape wake_up_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static void wake_up_expect(const Case *c, Expectations *e) {
-    expect_arrives(c, e, 1);
+    expect(e, EXPECT_EXACTLY, 1, e->arch >= 90 ? "SYNCS.ARRIVE.TRANS64.A1T0" : "ATOMS.ARRIVE.64");
     expect_polls(c, e, EXPECT_AT_LEAST, 1);
     expect(e, EXPECT_EXACTLY, 2, "BAR.SYNC*");
 }
@@ -27,9 +27,9 @@ static void wake_up_expect(const Case *c, Expectations *e) {
 const Benchmark mbarrier_wake_up = {
     .name = "mbarrier/wake_up",
     .question = "How soon does a waiting warp notice an arrive?",
-    .operation =
-        "from just after one warp's arrive issues to just after another's wait, which has lasted "
-        "1 to 1.5 times the delay",
+    .operation = "from just after one warp's shared arrive issues to just after another's wait, "
+                 "which has lasted "
+                 "1 to 1.5 times the delay",
     .method = METHOD_INTERVAL,
     .axes = {STRATEGY_AXES,
              {"delay_cycles", "5000,500,50000", .at_launch = true, .min = 100, .max = 1000000}},

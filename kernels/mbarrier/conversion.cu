@@ -12,8 +12,12 @@ KERNEL {
     SHARED(BarrierStorage, storage, 1);
     const Address barrier = make_barrier(storage, STEPS * block_threads() + 1);
     const u32 other_space = SPACE == space_shared ? space_generic : space_shared;
-    Address held =
-        ADDRESS == address_prepared ? barrier : shared_address(other_space, storage) + launch.zero;
+    sync_block();
+    if (thread_index() == 0)
+        storage->address =
+            shared_address(ADDRESS == address_prepared ? SPACE : other_space, storage);
+    sync_block();
+    Address held = storage->address;
 
     u32 tokens = 0;
     const Timer timer = start_timer();

@@ -11,13 +11,17 @@ KERNEL {
 
     // A waiter that never arrives could fall two phases behind, so each step opens with a barrier.
     if (warp_uniform(warp_index()) == 0) {
+        // SPACE is the waiter's. A generic arrive would move the clock read beside it by some
+        // cycles.
+        storage->scratch = u32(shared_address(space_shared, storage));
+        const Address signal = storage->scratch;
         const Timer timer = start_timer();
         TIMED_LOOP (step) {
             sync_block();
             ready_at[step] = read_clock();
             // Up to half as long again, so that the arrive meets every point of the waiter's loop.
             spin_cycles(DELAY_CYCLES + high_half(u64(step * 0x9e3779b9U) * (DELAY_CYCLES / 2)));
-            arrive(barrier);
+            mbarrier_arrive_sink(arrival_arrive, order_release, space_shared, signal);
             arrived_at[step] = read_clock();
         }
         stop_timer(launch, timer, 0, ROLE_SUPPORTING);
