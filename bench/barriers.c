@@ -7,6 +7,8 @@
 #define OP_AXIS(values) {"op", values, .contrast = true}
 #define COST_AXIS {"cost", "latency,issue"}
 #define PRIMITIVE_AXIS {"primitive", "syncthreads,named,mbarrier,mbarrier_try_wait", .contrast = true}
+// Compiled in, as kernels have it: a named barrier whose count is in a register is slower.
+#define COUNT_AXIS(values, multiple) {"threads", values, .min = (multiple), .max = 1024, .step = (multiple)}
 // clang-format on
 #define CHAINS "; latency is one chain, and issue is eight that take turns"
 
@@ -21,6 +23,15 @@ static const char *op_in_capitals(const Case *c, Expectations *e) {
 static Shape one_warp(const Case *c, const DeviceLimits *device) {
     (void)c, (void)device;
     return (Shape){.threads = WARP};
+}
+
+// A trip costs some 25 cycles of its own, so the cheapest operations get the longest trips.
+static unsigned warp_sync_unroll(const Case *c) {
+    return axis_is(c, "path", "converged") && axis_is(c, "payload", "none") ? 1024 : 64;
+}
+
+static unsigned chain_unroll(const Case *c) {
+    return axis_is(c, "cost", "issue") ? 320 : 64;
 }
 
 static void warp_sync_expect(const Case *c, Expectations *e) {
@@ -44,7 +55,7 @@ static const Benchmark warp_sync = {
                  "loads another lane's, and without, no data is published",
     .axes = {{"path", "converged,divergent", .contrast = true}, {"payload", "none,word"}},
     .shape = one_warp,
-    .unroll = 64,
+    .unroll_for = warp_sync_unroll,
     .expect = warp_sync_expect,
 };
 
@@ -58,7 +69,7 @@ static const Benchmark shuffle = {
     .operation = "one 32-bit shfl.sync by every warp" CHAINS,
     .axes = {OP_AXIS("idx,bfly,up,down"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 128,
+    .unroll_for = chain_unroll,
     .expect = shuffle_expect,
 };
 
@@ -73,7 +84,7 @@ static const Benchmark vote = {
                  "the last result" CHAINS,
     .axes = {OP_AXIS("ballot,any,all"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 128,
+    .unroll_for = chain_unroll,
     .expect = vote_expect,
 };
 
@@ -97,7 +108,7 @@ static const Benchmark match = {
              WARPS_AXIS("32,128,512")},
     .sweeps = {"op=* cost=* groups=*"},
     .illegal = match_illegal,
-    .unroll = 64,
+    .unroll_for = chain_unroll,
     .expect = match_expect,
 };
 
@@ -113,7 +124,7 @@ static const Benchmark redux = {
                  "again" CHAINS,
     .axes = {OP_AXIS("add,max,or"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll = 128,
+    .unroll_for = chain_unroll,
     .expect = redux_expect,
 };
 
@@ -129,12 +140,12 @@ static void elect_expect(const Case *c, Expectations *e) {
 static const Benchmark elect = {
     .name = "barriers/elect",
     .question = "Does elect.sync cost more than testing the lane's number?",
-    .operation = "one add and shared store by one lane, chosen by elect.sync each time or by a "
+    .operation = "one shared store by one lane, chosen by elect.sync each time or by a "
                  "test made before the loop",
     .axes = {{"leader", "thread_id,elect", .contrast = true}},
     .needs = elect_needs,
     .shape = one_warp,
-    .unroll = 128,
+    .unroll = 320,
     .expect = elect_expect,
 };
 
@@ -159,6 +170,8 @@ static const Benchmark block = {
 static const char *named_illegal(const Case *c) {
     if (axis_number(c, "threads") * axis_number(c, "barriers") > 1024)
         return "a block has at most 1024 threads";
+    if (axis_is(c, "number", "constant") && axis_number(c, "barriers") > 1)
+        return "groups that share a loop need their barrier's number in a register";
     return NULL;
 }
 
@@ -175,11 +188,13 @@ static void named_expect(const Case *c, Expectations *e) {
 static const Benchmark named = {
     .name = "barriers/named",
     .question = "What does a named barrier cost, and do barriers in use slow each other?",
-    .operation = "one bar.sync by each of `barriers` groups of `threads` threads, with its number "
-                 "in a register, publishing no data",
+    .operation =
+        "one bar.sync by each of `barriers` groups of `threads` threads, with a constant count, "
+        "publishing no data",
     .axes = {{"barriers", "1,2,4,8,15", .contrast = true, .at_launch = true, .min = 1, .max = 15},
-             {"threads", "32,64,128,256,512,1024", .min = 32, .max = 1024, .step = 32}},
-    .sweeps = {"threads=*", "barriers=* threads=32,64,128"},
+             {"number", "register,constant", .contrast = true},
+             COUNT_AXIS("32,64,128,256,512,1024", 32)},
+    .sweeps = {"number=* threads=*", "barriers=* threads=32,64,128"},
     .illegal = named_illegal,
     .shape = named_shape,
     .unroll = 128,
@@ -208,6 +223,11 @@ static void expect_exchange(const Case *c, Expectations *e, double signals, doub
     }
 }
 
+static unsigned exchange_unroll(const Case *c) {
+    bool is_delayed = has_axis(c, "delay_cycles") && axis_number(c, "delay_cycles");
+    return is_delayed ? 8 : axis_is(c, "primitive", "syncthreads,named") ? 64 : 32;
+}
+
 static void round_expect(const Case *c, Expectations *e) {
     expect_exchange(c, e, 1, 1);
 }
@@ -219,9 +239,10 @@ static const Benchmark block_round = {
                  "last warp first spins for `delay_cycles`, which are part of the cost",
     .axes = {PRIMITIVE_AXIS,
              {"delay_cycles", "0,500", .max = 100000},
-             WARPS_AXIS("128,32,256,512,1024")},
+             COUNT_AXIS("128,32,256,512,1024", 32)},
     .sweeps = {"primitive=* threads=*", "primitive=* delay_cycles=* threads=128,1024"},
     .needs = primitive_needs,
+    .unroll_for = exchange_unroll,
     .expect = round_expect,
 };
 
@@ -236,9 +257,9 @@ static const Benchmark producer_consumer = {
     .question = "How should producer warps hand a buffer to consumer warps?",
     .operation = "one buffer filled by half of the threads, signalled full, read by the other half "
                  "and signalled empty; named is bar.arrive against bar.sync",
-    .axes = {PRIMITIVE_AXIS,
-             {"threads", "64,256,1024", .at_launch = true, .min = 64, .max = 1024, .step = 64}},
+    .axes = {PRIMITIVE_AXIS, COUNT_AXIS("64,256,1024", 64)},
     .needs = primitive_needs,
+    .unroll_for = exchange_unroll,
     .expect = producer_consumer_expect,
 };
 

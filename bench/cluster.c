@@ -37,11 +37,15 @@ static void expect_ordering(Expectations *e, double releases, double acquires) {
 static void expect_cluster_barriers(Expectations *e, double count) {
     expect(e, EXPECT_EXACTLY, count, "UCGABAR_ARV");
     expect(e, EXPECT_EXACTLY, count, "UCGABAR_WAIT");
-    expect(e, EXPECT_EXACTLY, 0, "BAR.SYNC*");
+}
+
+static unsigned barrier_unroll(const Case *c) {
+    return axis_is(c, "order", "release") ? 4 : 32;
 }
 
 static void barrier_expect(const Case *c, Expectations *e) {
     expect_cluster_barriers(e, 1);
+    expect(e, EXPECT_EXACTLY, 0, "BAR.SYNC*"); // ptxas's fallback for a launch without clusters
     expect_ordering(e, axis_is(c, "order", "release"), 1);
 }
 
@@ -54,7 +58,7 @@ static const Benchmark barrier = {
     .sweeps = {"order=* cluster_blocks=*", "order=* threads=128,1024"},
     .needs = needs_sm_90,
     .shape = cluster_shape,
-    .unroll = 8,
+    .unroll_for = barrier_unroll,
     .expect = barrier_expect,
 };
 
@@ -134,7 +138,7 @@ static const Benchmark store = {
              SENDERS_AXIS("1,32,128", 128)},
     .needs = needs_sm_90,
     .shape = store_shape,
-    .unroll = 16,
+    .unroll = 192,
     .expect = store_expect,
 };
 
@@ -157,7 +161,7 @@ static const Benchmark load = {
     .sweeps = {"op=* target=*", "target=* cluster_blocks=*"},
     .needs = needs_sm_90,
     .shape = cluster_shape,
-    .unroll = 16,
+    .unroll = 64,
     .expect = load_expect,
 };
 
@@ -175,6 +179,7 @@ static void hand_off_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, axis_is(c, "via", "flag"), "ST.E.STRONG.GPU");
     expect(e, EXPECT_EXACTLY, axis_is(c, "via", "mbarrier,flag,barrier"), "ST.E");
     expect_ordering(e, by_bytes ? 0 : axis_is(c, "via", "barrier") ? 2 : 1, 1);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "bulk_copy,flag,pull"), "BAR.SYNC*");
     if (axis_is(c, "via", "barrier"))
         expect_cluster_barriers(e, 2);
     else if (axis_is(c, "via", "flag,pull"))
@@ -189,15 +194,14 @@ static const Benchmark hand_off = {
     .operation =
         "a word from each thread, sent, waited for and read, ordered at cluster scope: by a remote "
         "store and then a remote arrive, the cluster barrier or a remote flag; by an async write "
-        "or "
-        "a bulk copy that completes an mbarrier; or pulled, with its flag, from the sender's "
-        "memory",
+        "or a bulk copy that completes an mbarrier; or pulled, with its flag, from the sender's "
+        "memory. A flag or a bulk copy is one thread's, after a block barrier",
     .axes = {{"via", "mbarrier,st_async,red_async,bulk_copy,barrier,flag,pull", .contrast = true},
              SENDERS_AXIS("1,32,128", 256)},
     .illegal = hand_off_illegal,
     .needs = needs_sm_90,
     .shape = turns_shape,
-    .unroll = 4,
+    .unroll = 8,
     .expect = hand_off_expect,
 };
 

@@ -15,20 +15,24 @@
     "thread, one for each warp or one for all; by token, whoever waits also arrives; both sides " \
     "step their place in the ring"
 
-enum { TILES = 32, LINE = 128, STATIC_SHARED_BYTES = 1024 };
+enum { MOST_TILES = 31, STATIC_SHARED_BYTES = 1024 };
 
 static Shape ring_shape(const Case *c, const DeviceLimits *device) {
     uint32_t bytes = axis_number(c, "bytes"), ring_bytes = bytes * axis_number(c, "stages");
-    // An odd number of lines, at least a page, so that the tiles spread over L2.
-    uint32_t tile_bytes = ((bytes + 4096) / LINE | 1) * LINE;
     uint32_t blocks = axis_is(c, "blocks", "sms") ? device->sm_count : 1;
+    // A third of L2 stays there even if both its halves keep a copy. An odd number of tiles puts a
+    // different one in a stage each time round.
+    uint64_t fitting = device->l2_bytes / 3 / bytes / blocks;
+    uint32_t tiles = fitting > MOST_TILES ? MOST_TILES
+                     : fitting < 3        ? 3
+                                          : (uint32_t)(fitting - 1) | 1;
     bool fits = ring_bytes + STATIC_SHARED_BYTES <= device->shared_bytes_per_block;
     return (Shape){.skip = fits ? NULL : "the stages do not fit in shared memory",
                    .threads = WARP * (1 + axis_number(c, "consumers")),
                    .shared_bytes = ring_bytes,
-                   .data_bytes = (uint64_t)TILES * tile_bytes,
-                   .extra = {tile_bytes},
-                   .min_steps = TILES, // both launches pay for the first reading of every tile
+                   .data_bytes = (uint64_t)tiles * bytes * blocks,
+                   .extra = {tiles},
+                   .min_steps = MOST_TILES, // both launches pay for the first reading of every tile
                    .work = (double)bytes * blocks,
                    .work_unit = "B"};
 }
@@ -68,9 +72,13 @@ static const Benchmark bulk = {
     .illegal = illegal_wait,
     .needs = needs_sm_90,
     .shape = ring_shape,
-    .unroll = 4,
+    .unroll = 16,
     .expect = bulk_expect,
 };
+
+static unsigned cp_async_unroll(const Case *c) {
+    return axis_number(c, "bytes") > 4096 ? 8 : 16;
+}
 
 static void cp_async_expect(const Case *c, Expectations *e) {
     expect_ring(c, e);
@@ -91,7 +99,7 @@ static const Benchmark cp_async = {
     .illegal = illegal_wait,
     .needs = needs_for_wait,
     .shape = ring_shape,
-    .unroll = 4,
+    .unroll_for = cp_async_unroll,
     .expect = cp_async_expect,
 };
 

@@ -1,18 +1,22 @@
-// One lane of the warp counts the steps.
+// One lane of the warp stores its number, again and again.
 #include <ptx/warp.h>
 #include <timing.h>
 
+DEVICE bool leads(u32 lane) {
+    return LEADER == leader_elect ? elect_one() : lane == 0;
+}
+
 KERNEL {
-    SHARED(u32, counts, 32);
-    volatile u32 *count = counts + warp_index();
-    const bool is_first = lane_index() == 0;
-    u32 led = 0;
+    SHARED(u32, words, WARP);
+    const u32 lane = lane_index();
+    volatile u32 *word = words + lane;
+    *word = WARP;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        if (LEADER == leader_elect ? elect_one() : is_first)
-            *count = ++led;
+        if (leads(lane))
+            *word = lane;
     }
-    stop_timer(launch, timer, led);
-    sync_warp();
-    CHECK(reduce_add(led) == STEPS && *count == STEPS);
+    stop_timer(launch, timer);
+    const bool led = leads(lane);
+    CHECK(reduce_add(led) == 1 && *word == (led ? lane : WARP));
 }

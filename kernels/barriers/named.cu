@@ -6,7 +6,8 @@
 KERNEL {
     SHARED(u32, words, 1024);
     const u32 me = thread_index(), threads = THREADS;
-    const u32 id = warp_uniform(1 + me / threads);
+    const u32 id = NUMBER == number_constant ? 1 : warp_uniform(1 + me / threads);
+    sync_block();
     const Timer timer = start_timer();
     TIMED_LOOP (step)
         barrier_sync(id, threads);

@@ -29,7 +29,7 @@ DEVICE void take(Signal signal, u32 phase) {
 KERNEL {
     SHARED(BarrierStorage, storage, 2);
     SHARED(u32, words, 512);
-    const u32 threads = warp_uniform(block_threads()), half = threads / 2;
+    const u32 threads = THREADS, half = threads / 2;
     const Signal full = {FULL, threads, make_barrier(storage, half)};
     const Signal empty = {EMPTY, threads, make_barrier(storage + 1, half)};
     volatile u32 *word = words + thread_index() % half;

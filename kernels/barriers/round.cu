@@ -4,7 +4,7 @@
 KERNEL {
     SHARED(BarrierStorage, storage, 1);
     SHARED(u32, words, 2 * 1024);
-    const u32 me = thread_index(), threads = warp_uniform(block_threads());
+    const u32 me = thread_index(), threads = THREADS;
     const Address barrier = make_barrier(storage, threads);
     const u32 partner = (me + WARP + 1) % threads;
     const bool is_late = warp_uniform(warp_index()) == block_warps() - 1;

@@ -3,17 +3,20 @@
 #include <ptx/async_copy.h>
 #include <ptx/atomic.h>
 
-constexpr u32 MAX_THREADS = 256, WORDS_BYTES = 4 * MAX_THREADS;
+constexpr u32 MAX_THREADS = 256, WORDS_BYTES = 4 * MAX_THREADS, FLAG_OFFSET = 8;
 
 struct Mailbox {
-    u32 inbox[MAX_THREADS], flags[MAX_THREADS], outbox[MAX_THREADS];
+    u32 inbox[MAX_THREADS], outbox[MAX_THREADS];
     u64 barrier;
+    u32 flag; // counts the messages
 };
 
-// A thread's addresses in both blocks: its word of the inbox, and the barrier.
+// A thread's addresses in both blocks: its word of the inbox, and the barrier that the flag
+// follows.
 struct Link {
     Address my_word, their_word, my_barrier, their_barrier;
     u32 bytes, last_sent;
+    bool leads;
 };
 
 DEVICE bool is_by_bytes() {
@@ -21,11 +24,11 @@ DEVICE bool is_by_bytes() {
 }
 
 DEVICE void send_by_bulk_copy(const Link &link, u32 value) {
-    const Address outbox = link.my_word + 2 * WORDS_BYTES;
+    const Address outbox = link.my_word + WORDS_BYTES;
     store_weak(space_shared, outbox, value);
     fence_async_proxy_shared();
     sync_block();
-    if (thread_index() == 0)
+    if (link.leads)
         cp_async_bulk_to_peer(link.their_word, outbox, link.bytes, link.their_barrier);
 }
 
@@ -40,37 +43,41 @@ DEVICE void send(Link &link, u32 number, u32 value) {
         send_by_bulk_copy(link, value);
     } else if (VIA == via_pull) {
         store_weak(space_shared, link.my_word, value);
-        atomic_store(order_release, scope_cluster, space_shared, link.my_word + WORDS_BYTES,
-                     number + 1);
+        sync_block();
+        if (link.leads)
+            atomic_store(order_release, scope_cluster, space_shared, link.my_barrier + FLAG_OFFSET,
+                         number + 1);
+    } else if (VIA == via_flag) {
+        store_weak(space_cluster, link.their_word, value);
+        sync_block();
+        if (link.leads)
+            atomic_store(order_release, scope_cluster, space_cluster,
+                         link.their_barrier + FLAG_OFFSET, number + 1);
     } else {
         store_weak(space_cluster, link.their_word, value);
         if (VIA == via_barrier)
             sync_cluster();
-        else if (VIA == via_mbarrier)
-            mbarrier_arrive_remote(order_release, scope_cluster, link.their_barrier);
         else
-            atomic_store(order_release, scope_cluster, space_cluster, link.their_word + WORDS_BYTES,
-                         number + 1);
+            mbarrier_arrive_remote(order_release, scope_cluster, link.their_barrier);
     }
 }
 
 DEVICE u32 receive(const Link &link, u32 number) {
     if (VIA == via_pull) {
         POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_cluster,
-                                link.their_word + WORDS_BYTES) <= number) {
+                                link.their_barrier + FLAG_OFFSET) <= number) {
         }
         return load_weak(space_cluster, link.their_word);
     }
     if (VIA == via_flag) {
         POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_shared,
-                                link.my_word + WORDS_BYTES) <= number) {
+                                link.my_barrier + FLAG_OFFSET) <= number) {
         }
     } else if (VIA == via_barrier) {
         sync_cluster();
     } else {
         if (is_by_bytes())
-            mbarrier_arrive_expect_tx_if(thread_index() == 0, space_shared, link.my_barrier,
-                                         link.bytes);
+            mbarrier_arrive_expect_tx_if(link.leads, space_shared, link.my_barrier, link.bytes);
         wait_for_peer(link.my_barrier, number);
     }
     return load_weak(space_shared, link.my_word);
@@ -79,13 +86,14 @@ DEVICE u32 receive(const Link &link, u32 number) {
 CLUSTER_KERNEL(2) {
     SHARED(Mailbox, mailbox, 1);
     const u32 me = thread_index(), bytes = 4 * block_threads();
-    mailbox->inbox[me] = mailbox->flags[me] = 0;
+    mailbox->inbox[me] = mailbox->flag = 0;
     Link link = {shared_address(space_shared, mailbox->inbox + me),
                  in_peer(mailbox->inbox + me),
                  make_barrier(&mailbox->barrier, is_by_bytes() ? 1 : block_threads()),
                  in_peer(&mailbox->barrier),
                  VIA == via_bulk_copy ? (bytes + 15) / 16 * 16 : bytes,
-                 0};
+                 0,
+                 me == 0};
     fence_async_proxy_shared();
     sync_cluster();
 

@@ -8,7 +8,7 @@ DEVICE void produce(const Launch &launch, const Ring &ring) {
         await(ring.empty, cursor);
         mbarrier_arrive_expect_tx_sink(SPACE, ring.full + 8 * cursor.stage, ring.bytes);
         cp_async_bulk(ring.buffers + cursor.stage * ring.bytes,
-                      launch.data + step % TILES * ring.tile_bytes, ring.bytes,
+                      ring.source + cursor.tile * ring.bytes, ring.bytes,
                       ring.shared_full + 8 * cursor.stage);
         advance(ring, cursor);
     }

@@ -8,7 +8,7 @@ DEVICE void produce(const Launch &launch, const Ring &ring) {
     TIMED_LOOP (step) {
         await(ring.empty, cursor);
         const Address buffer = ring.buffers + cursor.stage * BYTES + offset;
-        const Address tile = launch.data + step % TILES * ring.tile_bytes + offset;
+        const Address tile = ring.source + cursor.tile * BYTES + offset;
         UNROLLED for (u32 at = 0; at < BYTES; at += 16 * WARP) cp_async_16(buffer + at, tile + at);
         cp_async_mbarrier_arrive_noinc(SPACE, ring.full + 8 * cursor.stage);
         advance(ring, cursor);

@@ -1,23 +1,23 @@
 // The ring of a warp-specialized kernel: warp 0 fills stages from global memory, and the other
-// warps consume them. Each stage has a full and an empty mbarrier. The source is TILES tiles that
-// stay in L2, and each tile begins and ends with its number, which the consumers check.
+// warps consume them. Each stage has a full and an empty mbarrier. Each block reads tiles of its
+// own, which stay in L2. A tile begins and ends with its number, which the consumers check.
 #include "mbarrier/waiting.h"
 #include <ptx/async_copy.h>
 #include <ptx/barrier.h>
 #include <ptx/fence.h>
 #include <ptx/warp.h>
 
-constexpr u32 MAX_STAGES = 16, TILES = 32, CONSUMERS_BARRIER = 1;
+constexpr u32 MAX_STAGES = 16, CONSUMERS_BARRIER = 1;
 
 struct Ring {
     Address full, empty; // of stage 0, in SPACE
     Address shared_full; // the same in space_shared, as copies take it
-    Address buffers;
-    u32 stages, bytes, tile_bytes;
+    Address buffers, source;
+    u32 stages, bytes, tiles;
 };
 
 struct Cursor {
-    u32 stage, phase;
+    u32 stage, phase, tile;
 };
 
 DEVICE void advance(const Ring &ring, Cursor &cursor) {
@@ -25,6 +25,8 @@ DEVICE void advance(const Ring &ring, Cursor &cursor) {
         cursor.stage = 0;
         cursor.phase ^= 1;
     }
+    if (++cursor.tile == ring.tiles)
+        cursor.tile = 0;
 }
 
 // A token comes only from an arrive, so in that form whoever waits on a barrier arrives on it too.
@@ -42,10 +44,15 @@ DEVICE bool is_releaser() {
     return RELEASES == releases_thread || lane_index() == 0;
 }
 
-DEVICE void write_tiles(const Launch &launch, const Ring &ring) {
-    const Address tile = launch.data + lane_index() * ring.tile_bytes;
-    if (warp_index() == 0)
-        *(volatile u32 *)tile = *(volatile u32 *)(tile + ring.bytes - 4) = lane_index();
+// The words between the ends are scrambled, so that no path can be quick for carrying zeros.
+DEVICE void write_tiles(const Ring &ring) {
+    const u32 words = ring.bytes / 4;
+    ROLLED for (u32 tile = 0; tile < ring.tiles; tile++) {
+        u32 *const start = (u32 *)ring.source + tile * words;
+        ROLLED for (u32 i = thread_index(); i < words; i += block_threads()) {
+            start[i] = i == 0 || i == words - 1 ? tile : (i + tile) * 2654435761U;
+        }
+    }
     fence(order_acq_rel, scope_gpu);
 }
 
@@ -57,6 +64,7 @@ DEVICE Ring make_ring(const Launch &launch, u32 producers) {
                        shared_address(SPACE, barriers + MAX_STAGES),
                        shared_address(space_shared, barriers),
                        shared_address(space_shared, buffers),
+                       launch.data + block_index() * launch.extra[0] * BYTES,
                        STAGES,
                        BYTES,
                        u32(launch.extra[0])};
@@ -69,7 +77,7 @@ DEVICE Ring make_ring(const Launch &launch, u32 producers) {
             mbarrier_init(SPACE, ring.full + 8 * stage, producers + by_token * consumers);
             mbarrier_init(SPACE, ring.empty + 8 * stage, releasers + by_token * producers);
         }
-    write_tiles(launch, ring);
+    write_tiles(ring);
     sync_block();
     if (warp_index() > 0 && is_releaser())
         ROLLED for (u32 stage = 0; stage < ring.stages; stage++) arrive(ring.empty + 8 * stage);
@@ -87,7 +95,7 @@ DEVICE void consume(const Launch &launch, const Ring &ring, u32 proxy) {
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
         await(ring.full, cursor);
-        differences |= *(const volatile u32 *)(ends + cursor.stage * ring.bytes) ^ step % TILES;
+        differences |= *(const volatile u32 *)(ends + cursor.stage * ring.bytes) ^ cursor.tile;
         if (proxy == proxy_async_shared_cta)
             proxy_fence(proxy_async_shared_cta);
         if (proxy == proxy_async)
