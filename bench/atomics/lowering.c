@@ -103,9 +103,10 @@ void expect_instruction(Expectations *e, Access access, double count) {
            pattern);
 }
 
-// ptxas 13.0 leaves the fences out of the loops that it makes for shared memory.
+// ptxas 13.0 leaves the fences out of the loops that it makes for shared memory, and out of
+// 256-bit accesses.
 static void expect_fence(Expectations *e, Access a, const char *pattern) {
-    if (same(a.space, "shared") && shared_memory_lacks(a))
+    if (same(a.type, "b256") || (same(a.space, "shared") && shared_memory_lacks(a)))
         expect_note(e, EXPECT_OR_NO_RATIO, pattern, "the compiler dropped the order's fence");
     else
         expect(e, EXPECT_AT_LEAST, 1, "%s", pattern);
