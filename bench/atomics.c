@@ -35,7 +35,7 @@ static const Benchmark latency = {
     .illegal = access_illegal,
     .needs = access_needs,
     .shape = chain_shape,
-    .unroll = ACCESS_UNROLL,
+    .unroll_for = chain_unroll,
     .expect = access_expect,
 };
 
@@ -72,15 +72,16 @@ static const Benchmark until_visible = {
     .illegal = until_visible_illegal,
     .needs = access_needs,
     .shape = chain_shape,
-    .unroll = ACCESS_UNROLL,
+    .unroll_for = chain_unroll,
     .expect = until_visible_expect,
 };
 
 static const Benchmark throughput = {
     .name = "atomics/throughput",
     .question = "How many atomics can the GPU do when no two threads share a word?",
-    .operation = "one warp's atom, red, load or store on 32 adjacent values, as the time that it "
-                 "takes of its SM while every SM is kept busy",
+    .operation =
+        "one warp's atom, red, load or store on 32 adjacent values, as the time that it "
+        "takes of its SM while every SM is kept busy; a thread waits for results after every eight",
     .axes = {{"op", ARITHMETIC ",exch,cas,load,store"},
              FORM_AXIS,
              {"type", TYPES},
@@ -91,7 +92,7 @@ static const Benchmark throughput = {
     .sweeps = {"form=* memory=* space=*", GLOBAL "op=*", SHARED "op=max,exch,cas,load,store",
                GLOBAL "type=*", GLOBAL "form=red type=u64,f16x2,f32,f64,f32x4",
                SHARED "type=u64,f32", GLOBAL "op=exch,cas type=b128", GLOBAL "form=* order=*",
-               GLOBAL "form=* threads=*"},
+               GLOBAL "form=* threads=1024", GLOBAL "form=red threads=32"},
     .illegal = access_illegal,
     .needs = access_needs,
     .shape = independent_shape,
@@ -146,7 +147,8 @@ static const Benchmark contention = {
     .operation =
         "one warp's relaxed atomic, as its share of the whole grid's time; all warps use "
         "the same words, `lanes` lanes to a word and the words `stride` bytes apart (0: the "
-        "same word, 4: eight to a sector, 32: four to a line, 128 and up: a line each)",
+        "same word, 4: eight to a sector, 32: four to a line, 128 and up: a line each). A thread "
+        "waits for results after every four",
     .axes = {{"op", "add,max,exch"},
              FORM_AXIS,
              {"type", "u32,u64,f32"},
@@ -156,8 +158,9 @@ static const Benchmark contention = {
              {"threads", "128,32,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32},
              BLOCKS_AXIS},
     .sweeps = {"form=* stride=*", "form=* lanes=*", "stride=0 blocks=*",
-               "stride=0 threads=* blocks=1", "stride=0 op=max,exch", "stride=0 type=*",
-               "space=shared stride=0,4,128 blocks=1", "space=shared stride=4 lanes=* blocks=1",
+               "form=red stride=0 threads=* blocks=1", "stride=0 op=max,exch", "stride=0 type=*",
+               "space=shared stride=0,4,128 threads=1024 blocks=1",
+               "space=shared stride=4 lanes=* threads=1024 blocks=1",
                "space=shared stride=0 type=f32 blocks=1"},
     .illegal = contention_illegal,
     .shape = contention_shape,
@@ -175,6 +178,10 @@ static const char *counter_illegal(const Case *c) {
 
 static Shape counter_shape(const Case *c, const DeviceLimits *device) {
     return contended_shape(c, device, sizeof(uint32_t));
+}
+
+static unsigned counter_unroll(const Case *c) {
+    return axis_is(c, "space", "shared") && !axis_is(c, "method", "cas_loop") ? 16 : 2;
 }
 
 static void counter_expect(const Case *c, Expectations *e) {
@@ -205,7 +212,7 @@ static const Benchmark counter = {
                "method=native,aggregated space=shared threads=1024 blocks=1"},
     .illegal = counter_illegal,
     .shape = counter_shape,
-    .unroll = 1, // so that a thread has its ticket before it asks for the next
+    .unroll_for = counter_unroll,
     .expect = counter_expect,
 };
 

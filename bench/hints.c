@@ -38,7 +38,7 @@ static const Benchmark latency = {
     .illegal = access_illegal,
     .needs = access_needs,
     .shape = latency_shape,
-    .unroll = ACCESS_UNROLL,
+    .unroll_for = chain_unroll,
     .expect = access_expect,
 };
 
@@ -53,7 +53,8 @@ static const Benchmark throughput = {
     .question = "Does a cache hint change how many atomics an otherwise idle GPU can do?",
     .operation =
         "one warp's hinted atom, red, load or store on 32 adjacent values that stay in the "
-        "cache, as the time that it takes of its SM while every SM is kept busy",
+        "cache, as the time that it takes of its SM while every SM is kept busy; a thread waits "
+        "for results after every eight",
     .axes = {{"op", "add,exch,cas,load,store"},
              FORM_AXIS,
              IDLE_AXES,
@@ -106,7 +107,8 @@ static Shape pressure_shape(const Case *c, const DeviceLimits *device) {
         .l2_set_aside = sets_aside ? device->max_persisting_l2_bytes : 0,
         .reset_l2 = true,
         // Even the shorter launch goes round the set and outlasts what L2 held at its start.
-        .min_steps = hot_lap > stream_lap / 2 ? hot_lap : stream_lap / 2,
+        .min_steps = hot_lap > stream_lap ? hot_lap : stream_lap,
+        .placements = 3, // only as repeats: which lines survive differs from launch to launch
     };
 }
 

@@ -142,6 +142,13 @@ Shape chain_shape(const Case *c, const DeviceLimits *device) {
     return on_every_sm(access_of(c), device, bytes, access_pitch(access_of(c)));
 }
 
+// A trip costs up to 30 cycles of its own, which shows beside an access that stays in the SM.
+unsigned chain_unroll(const Case *c) {
+    Access a = access_of(c);
+    bool is_near = same(a.memory, "shared") || (same(a.op, "load") && same(a.scope, "cta"));
+    return is_near ? 32 : same(a.memory, "remote") || access_pitch(a) > 4 ? 16 : ACCESS_UNROLL;
+}
+
 Shape independent_shape(const Case *c, const DeviceLimits *device) {
     uint32_t threads = axis_number(c, "threads"), pitch = access_pitch(access_of(c));
     uint32_t block_bytes = threads * pitch * (pitch > 8 ? 4 : 8);

@@ -30,4 +30,5 @@ const char *access_illegal(const Case *c);
 Needs access_needs(const Case *c);
 void access_expect(const Case *c, Expectations *e);
 Shape chain_shape(const Case *c, const DeviceLimits *device);
+unsigned chain_unroll(const Case *c);
 Shape independent_shape(const Case *c, const DeviceLimits *device);

@@ -61,11 +61,6 @@ static bool shared_memory_lacks(Access a) {
     return !is_any(a.op, "exch,cas,load,store") && !is_any(a.type, "u32,s32");
 }
 
-static void note_cas_loop(Expectations *e, Access a, const char *pattern) {
-    expect_note(e, EXPECT_NOTE, pattern,
-                is_any(a.op, "min,max") ? "CAS loop, skipped as the value stays" : "CAS loop");
-}
-
 // The loop that stands for the access, or null where it is one instruction.
 static const char *cas_loop(Arena *arena, Access a) {
     if (same(a.space, "shared"))
@@ -78,11 +73,9 @@ static const char *cas_loop(Arena *arena, Access a) {
 static const char *read_modify_write(Expectations *e, Access a) {
     if (same(a.space, "shared"))
         return formatted(e->arena, "ATOMS%s%s", op_modifier(a), type_modifier(a));
-    // A generic atomic that its memory cannot do falls back on a loop.
-    if (same(a.memory, "shared") && shared_memory_lacks(a))
-        note_cas_loop(e, a, "ATOMS.CAS*");
-    if (same(a.memory, "remote"))
-        expect_note(e, EXPECT_NOTE, "ATOM.E.CAST*", "CAS loop");
+    // Whether the loop runs is up to the hardware: an H100 takes it for f32, and not for u64.
+    if (!same(a.memory, "global"))
+        expect_note(e, EXPECT_NOTE, "ATOM*.CAST*", "a CAS loop follows if the memory refuses it");
     const char *name = !same(a.space, "global") ? "ATOM"
                        : same(a.form, "red")    ? "RED?(G)"
                                                 : "ATOMG";
@@ -93,7 +86,9 @@ void expect_instruction(Expectations *e, Access access, double count) {
     const char *pattern = cas_loop(e->arena, access);
     if (pattern) {
         expect(e, EXPECT_AT_LEAST, count, "%s", pattern);
-        note_cas_loop(e, access, pattern);
+        expect_note(e, EXPECT_NOTE, pattern,
+                    is_any(access.op, "min,max") ? "CAS loop, skipped as the value stays"
+                                                 : "CAS loop");
     } else {
         pattern = is_any(access.op, "load,store") ? load_or_store(e, access)
                                                   : read_modify_write(e, access);

@@ -61,17 +61,17 @@ static bool apply_with_l2(const Task *task, Answer *answer, double **cells, Erro
     const CUlimit limit = CU_LIMIT_PERSISTING_L2_CACHE_SIZE;
     const Shape *shape = task->shape;
     size_t before = 0, granted = 0;
-    if (shape->l2_set_aside &&
-        !(CU(CtxGetLimit, &before, limit) && CU(CtxSetLimit, limit, shape->l2_set_aside)))
+    const Gpu *gpu = &task->session->mission->gpu;
+    bool reset = (shape->reset_l2 || shape->l2_set_aside) && gpu->limits.max_persisting_l2_bytes;
+    bool set = reset && !gpu->mps; // to zero too, since the driver's default need not be
+    if (set && !(CU(CtxGetLimit, &before, limit) && CU(CtxSetLimit, limit, shape->l2_set_aside)))
         return false;
-    bool reset = (shape->reset_l2 || shape->l2_set_aside) &&
-                 task->session->mission->gpu.limits.max_persisting_l2_bytes;
-    bool ok = (!shape->l2_set_aside || CU(CtxGetLimit, &granted, limit)) &&
+    bool ok = (!set || CU(CtxGetLimit, &granted, limit)) &&
               (!reset || driver_check(cu.CtxResetPersistingL2Cache(), "resetting L2", error)) &&
               apply_method(task, answer, cells, error);
     answer->cost.l2_set_aside = granted;
     CUresult restored = reset ? cu.CtxResetPersistingL2Cache() : CUDA_SUCCESS;
-    if (shape->l2_set_aside && restored == CUDA_SUCCESS)
+    if (set && restored == CUDA_SUCCESS)
         restored = cu.CtxSetLimit(limit, before);
     return ok && driver_check(restored, "restoring L2", error);
 }

@@ -81,7 +81,7 @@ typedef struct {
     uint64_t data_bytes;   // launch.data, zeroed before each launch
     uint64_t stream_bytes; // launch.stream: zero at first, and never written by a kernel
     uint64_t l2_set_aside; // bytes of L2 reserved for persisting lines while the case runs
-    bool reset_l2;         // demotes all persisting lines before the case and after it
+    bool reset_l2;         // demotes persisting lines before and after; a zero set-aside is set
     uint64_t host_bytes;   // launch.host: pinned, and zero when the case begins
     uint64_t extra[MAX_EXTRAS];
 

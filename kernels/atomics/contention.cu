@@ -1,6 +1,8 @@
 // Every warp of the grid works on the same few words: LANES neighbouring lanes to a word, and the
-// words STRIDE bytes apart.
+// words STRIDE bytes apart. A thread waits for its results after every four operations.
 #include "contended.h"
+
+constexpr u32 IN_FLIGHT = 4;
 
 KERNEL {
     const Address counters = claim_memory(launch) + counters_offset(launch);
@@ -14,6 +16,8 @@ KERNEL {
         const Bits old = operate(own, operand, operand, 0);
         if (has_result())
             results ^= old.x;
+        if (has_result() && timed_copy % IN_FLIGHT == IN_FLIGHT - 1)
+            WAIT_FOR(results);
     }
     stop_timer(launch, timer, results);
 

@@ -1,4 +1,4 @@
-// Three ways for every thread to draw a ticket from one counter.
+// Three ways for every thread to draw a ticket from one counter, and wait for it.
 #define FORM form_atom
 #define OP op_add
 #define TYPE type_u32
@@ -22,15 +22,16 @@ KERNEL {
         (METHOD == method_aggregated ? uniform : claim_memory(launch)) + counters_offset(launch);
     clear_shared_counter(counter);
 
-    u32 tickets = 0;
+    u32 ticket = 0;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
         if (METHOD == method_cas_loop)
-            tickets ^= add_by_cas(counter, launch.one);
+            ticket = add_by_cas(counter, launch.one);
         else
-            tickets ^= atomic_update(OP, ORDER, SCOPE, SPACE, counter, launch.one);
+            ticket = atomic_update(OP, ORDER, SCOPE, SPACE, counter, launch.one);
+        WAIT_FOR(ticket);
     }
-    stop_timer(launch, timer, tickets);
+    stop_timer(launch, timer, ticket);
 
     if (sees_final_counts(launch))
         CHECK(load_volatile(SPACE, counter) == STEPS * block_threads() * blocks_per_counter());

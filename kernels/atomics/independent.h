@@ -1,7 +1,9 @@
-// Throughput: every thread works on words of its own, a warp's side by side, and waits for no
-// result before the end of a trip. A thread takes several words in turn, since ptxas merges stores
+// Throughput: every thread works on words of its own, a warp's side by side, and waits for their
+// results after every eight operations. It takes several words in turn, since ptxas merges stores
 // to one word.
 #include "subject.h"
+
+constexpr u32 IN_FLIGHT = 8;
 
 KERNEL {
     const u32 pitch = type_pitch(TYPE), turns = pitch > 8 ? 4 : 8;
@@ -25,6 +27,8 @@ KERNEL {
             operate(first + timed_copy % turns * WARP * pitch, operand, operand, policy);
         if (has_result())
             results ^= OP == op_load ? all_words(TYPE, old) : old.x;
+        if (has_result() && timed_copy % IN_FLIGHT == IN_FLIGHT - 1)
+            WAIT_FOR(results);
     }
     stop_timer(launch, timer, results);
 

@@ -13,6 +13,11 @@ DEVICE bool has_result() {
     return FORM == form_atom && OP != op_store;
 }
 
+// Nothing after this starts before `result` has come back, as the thread might have to leave.
+#define WAIT_FOR(result)      \
+    if ((result)&launch.zero) \
+    return
+
 // The start of the memory under test. ptxas cannot tell that it is the same in every lane.
 // With remote memory every thread calls this and, when it is done, release_memory.
 DEVICE Address claim_memory(const Launch &launch) {

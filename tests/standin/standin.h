@@ -31,7 +31,7 @@ struct CUfunc_st {
 namespace standin {
 
 constexpr u32 THREADS_PER_SM = 2048, BLOCKS_PER_SM = 32;
-constexpr size_t MAX_PERSISTING_L2_BYTES = 512 << 10;
+constexpr size_t MAX_PERSISTING_L2_BYTES = 64 << 10;
 
 template <typename T> bool is_among(const std::list<T> &objects, const T *handle) {
     for (const T &object : objects)
