@@ -201,7 +201,7 @@ static const Benchmark counter = {
     .question =
         "Is a ticket cheaper by a plain atomic, by one atomic for the warp, or by a CAS loop?",
     .operation =
-        "one warp's threads each add one to the same counter and wait for the old value, as "
+        "one warp's threads each add one to the same counter and branch on the old value, as "
         "its share of the whole grid's time; `aggregated` is the compiler's own rewrite, and "
         "`cas_loop` is a load and as many cas as it takes",
     .axes = {{"method", "native,aggregated,cas_loop", .contrast = true},
