@@ -14,12 +14,6 @@ static void add_string(Arena *arena, cJSON *object, const char *key, const char 
         cJSON_AddItemToObjectCS(object, key, json_string(arena, string));
 }
 
-static cJSON *add_object(cJSON *array) {
-    cJSON *object = cJSON_CreateObject();
-    cJSON_AddItemToArray(array, object);
-    return object;
-}
-
 // A pass is a repetition. The one after the last is the aggregate of their median.
 static void add_repetition(Arena *arena, cJSON *entry, const ReportCase *c, size_t pass) {
     bool aggregate = pass == c->ns.passes.count;
@@ -53,12 +47,13 @@ const char *export_gbench(Arena *arena, const ReportView *view) {
     FOR_EACH (benchmark, view->benchmarks)
         FOR_EACH (c, benchmark->cases)
             for (size_t pass = 0; c->c->ns.present && pass <= c->c->ns.passes.count; pass++) {
-                cJSON *entry = add_object(entries);
+                cJSON *entry = cJSON_CreateObject();
                 add_repetition(arena, entry, c->c, pass);
                 // compare.py sorts by these, which keeps a case's entries together.
                 add_number(entry, "family_index", (double)(benchmark - view->benchmarks.items));
                 add_number(entry, "per_family_instance_index",
                            (double)(c - benchmark->cases.items));
+                cJSON_AddItemToArray(entries, json_flattened(entry));
             }
     return json_text(arena, root).data;
 }
@@ -94,7 +89,7 @@ const char *export_github_action(Arena *arena, const ReportView *view) {
             Cost cost = primary_cost(c->c);
             if (!cost.timing)
                 continue;
-            cJSON *entry = add_object(root);
+            cJSON *entry = cJSON_CreateObject();
             const char *remarks = case_remarks(arena, c->c);
             add_string(arena, entry, "name", c->c->id);
             add_string(arena, entry, "unit", cost.unit);
@@ -103,6 +98,7 @@ const char *export_github_action(Arena *arena, const ReportView *view) {
                        formatted(arena, "± %.3g", pass_deviation(cost.timing)));
             add_string(arena, entry, "extra",
                        formatted(arena, "%s%s%s", title, *remarks ? "\n" : "", remarks));
+            cJSON_AddItemToArray(root, json_flattened(entry));
         }
     return json_text(arena, root).data;
 }

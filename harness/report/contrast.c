@@ -138,8 +138,9 @@ char *contrast_text(Arena *arena, const Contrast *contrast) {
 // A number, a word such as "yes", or a word that two axes share means nothing without its axis.
 static bool needs_axis(const ViewBenchmark *benchmark, const ContrastGroup *group) {
     static const char *vague[] = {"yes", "no", "on", "off", "none", "nothing", "all", "default"};
+    Strings words = {vague, COUNT_OF(vague)};
     bool needed = isdigit((unsigned char)*group->value) ||
-                  contains_string((Strings){vague, COUNT_OF(vague)}, group->baseline);
+                  contains_string(words, group->baseline) || same(group->value, "none");
     for (size_t axis = 0; axis < benchmark->axes.count; axis++)
         needed |=
             axis != group->axis && same(benchmark->axes.items[axis].baseline, group->baseline);

@@ -6,9 +6,12 @@
 
 enum {
     WIDEST_LABEL = 52,
-    NESTED_VALUES = 4, // the most that a second axis across may have
-    NESTING_COST = 3,  // in lines: two axes across are harder to read
-    BREAK_COST = 4,    // and so is a row that continues below
+    MOST_GRIDS = 6,
+    MOST_SPARSE_CELLS = 300, // more come from --full, whose product one grid suits
+    NESTED_VALUES = 4,       // the most that a second axis across may have
+    NESTED_AXES = 6,         // with more axes than this, there are too many pairs to try
+    NESTING_COST = 4,        // in lines: two axes across are harder to read
+    BREAK_COST = 4,          // and so is a row that continues below
 };
 
 Sheet sheet_of(Arena *arena, const ViewBenchmark *benchmark, Cells cells) {
@@ -55,6 +58,23 @@ const char *terse_label(const Sheet *sheet, const Grid *grid, const ViewCase *c)
     return away ? view_label(sheet->arena, sheet->benchmark, c, away) : "(base)";
 }
 
+typedef struct {
+    const Sheet *sheet;
+    AxisSet down;
+} Labelling;
+
+// As by their values, except that the value at home comes first.
+static int from_home(const void *left, const void *right, void *context) {
+    const Sheet *sheet = ((const Labelling *)context)->sheet;
+    AxisSet down = ((const Labelling *)context)->down;
+    const ViewCase *a = ((const CellList *)left)->items[0]->c,
+                   *b = ((const CellList *)right)->items[0]->c;
+    AxisSet apart = differing_axes(sheet->benchmark, a, b) & down, first = apart & -apart;
+    if (compare_on_axes(a, &sheet->home, first) == 0)
+        return apart ? -1 : 0;
+    return compare_on_axes(b, &sheet->home, first) == 0 ? 1 : compare_on_axes(a, b, first);
+}
+
 static void measure_labels(const Sheet *sheet, Grid *grid) {
     const ViewBenchmark *benchmark = sheet->benchmark;
     const ViewCase *first = grid->rows.items[0].items[0]->c;
@@ -72,6 +92,8 @@ static void measure_labels(const Sheet *sheet, Grid *grid) {
     }
     if (grid->label_width > WIDEST_LABEL || __builtin_popcount(grid->down) > 4) {
         grid->terse = true;
+        qsort_r(grid->rows.items, grid->rows.count, sizeof(CellList), from_home,
+                &(Labelling){sheet, grid->down});
         grid->label_width = 0;
         FOR_EACH (row, grid->rows)
             grid->label_width =
@@ -169,11 +191,12 @@ static Grid grid_across(const Search *search, AxisSet across, size_t shortest, s
 static void list_candidates(Search *search) {
     const Sheet *sheet = search->sheet;
     const ViewAxis *axes = sheet->benchmark->axes.items;
+    bool nest = __builtin_popcount(sheet->varying) <= NESTED_AXES;
     for (size_t axis = sheet->benchmark->axes.count; axis--;) {
         if (!(sheet->varying & AXIS_BIT(axis)))
             continue;
         PUSH(sheet->arena, &search->candidates, AXIS_BIT(axis));
-        for (size_t other = 0; other < axis; other++)
+        for (size_t other = 0; nest && other < axis; other++)
             if (sheet->varying & AXIS_BIT(other) && axes[other].values.count <= NESTED_VALUES &&
                 axes[axis].values.count <= 2 * NESTED_VALUES)
                 PUSH(sheet->arena, &search->candidates, AXIS_BIT(axis) | AXIS_BIT(other));
@@ -190,7 +213,8 @@ static Grid best_grid(const Search *search, bool all) {
         for (size_t shortest = all ? 1 : 2; shortest <= (all ? 1U : 4U); shortest += 2) {
             size_t new_cells;
             Grid grid = grid_across(search, *across, shortest, &new_cells);
-            if (new_cells && (double)new_cells / effort(&grid) > best_yield) {
+            if (new_cells && (grid.columns.count > 1 || !grid.across) &&
+                (double)new_cells / effort(&grid) > best_yield) {
                 best_yield = (double)new_cells / effort(&grid);
                 best = grid;
             }
@@ -217,9 +241,11 @@ Grids choose_grids(const Sheet *sheet, Cells cells) {
             if (rest.rows.count)
                 PUSH(sheet->arena, &best, rest);
         }
+        if (taken.count + 1 == MOST_GRIDS || cells.count > MOST_SPARSE_CELLS)
+            return best;
         Grid next = best_grid(&search, false);
         spent += effort(&next) + 1;
-        if (!next.rows.count || spent >= least || taken.count == VIEW_MAX_AXES)
+        if (!next.rows.count || spent >= least)
             return best;
         PUSH(sheet->arena, &taken, next);
         FOR_EACH (row, next.rows)

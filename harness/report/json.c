@@ -72,10 +72,17 @@ static bool parse_tree(const char *name, Bytes json, cJSON **root, Error *error)
     size_t stop = skip_space(json, (size_t)(end - json.data));
     if (*root && stop == json.size)
         return true;
-    const char *cause = *root              ? "has more text after the report, on"
-                        : outline.unclosed ? "is truncated or damaged: its JSON breaks off on"
-                                           : "is not valid JSON: see";
-    return fail(error, EXIT_BAD_INPUT, "%s %s line %zu", name, cause, line_at(json, stop));
+    size_t line = line_at(json, stop), rest = strcspn(json.data + stop, "\r\n");
+    if (!*root && outline.unclosed)
+        return fail(error, EXIT_BAD_INPUT,
+                    "%s is truncated or damaged: its JSON breaks off on line %zu", name, line);
+    Arena scratch = {0};
+    error_set(
+        error, EXIT_BAD_INPUT, "%s %s line %zu, near '%s'", name,
+        *root ? "has more text after the report, on" : "is not valid JSON: see", line,
+        escape_terminal(&scratch, copy_prefix(&scratch, json.data + stop, rest < 20 ? rest : 20)));
+    arena_free(&scratch);
+    return false;
 }
 
 static bool check_version(const char *name, const cJSON *root, Error *error) {

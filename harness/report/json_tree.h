@@ -17,6 +17,9 @@ cJSON *json_number(double value);
 // Made valid UTF-8. It points into `string` or `arena`.
 cJSON *json_string(Arena *arena, const char *string);
 
+// Deletes a finished object, and gives its text as one node in a fraction of the memory.
+cJSON *json_flattened(cJSON *object);
+
 // The text of a tree, with a line for each of its members and for each item of their lists.
 // Deletes the tree.
 Bytes json_text(Arena *arena, cJSON *root);

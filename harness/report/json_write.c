@@ -43,7 +43,9 @@ static cJSON *write_item(Arena *arena, const Field *field, const void *item) {
         return json_number(*(const double *)item);
     if (field->kind == FIELD_OPCODES)
         return json_number(((const OpcodeCount *)item)->count);
-    return write_object(arena, field->layout, item, cJSON_CreateObject());
+    cJSON *object = write_object(arena, field->layout, item, cJSON_CreateObject());
+    return field->kind == FIELD_LIST || field->kind == FIELD_KEYED ? json_flattened(object)
+                                                                   : object;
 }
 
 static cJSON *write_list(Arena *arena, const Field *field, const void *member) {
@@ -110,6 +112,14 @@ cJSON *report_to_tree(Arena *arena, const Report *report) {
     return write_object(arena, &report_layout, report, root);
 }
 
+cJSON *json_flattened(cJSON *object) {
+    char *printed = cJSON_PrintUnformatted(object);
+    cJSON *raw = cJSON_CreateRaw(printed);
+    cJSON_free(printed);
+    cJSON_Delete(object);
+    return raw;
+}
+
 static void add_compact(Text *text, const cJSON *json) {
     char *printed = cJSON_PrintUnformatted(json);
     text_add(text, printed ? printed : ""); // a hole, which makes the text unreadable
@@ -117,7 +127,10 @@ static void add_compact(Text *text, const cJSON *json) {
 }
 
 static void add_lines(Text *text, const cJSON *json, int depth) {
-    bool is_table = json->child && (depth == 0 || (depth == 1 && cJSON_IsObject(json->child)));
+    const cJSON *first = json->child;
+    bool holds_objects =
+        cJSON_IsObject(first) || (cJSON_IsRaw(first) && *first->valuestring == '{');
+    bool is_table = first && (depth == 0 || (depth == 1 && holds_objects));
     if (!is_table) {
         add_compact(text, json);
         return;

@@ -105,35 +105,37 @@ static bool looks_alike(const Contrast *pair) {
            same(c->note, baseline->note) && !c->unstable && c->audit == baseline->audit;
 }
 
-// The contrasted axes on which every case costs what its baseline does. The contrast says so, and
-// the grid need not say it again.
-static AxisSet redundant_axes(const ViewBenchmark *benchmark, ContrastGroups contrasts) {
-    size_t alike[VIEW_MAX_AXES] = {0};
-    FOR_EACH (group, contrasts)
-        FOR_EACH (pair, group->pairs)
-            alike[group->axis] += looks_alike(pair);
-    AxisSet axes = 0;
+// Marks the cases of each contrasted value that always costs what its baseline does. The contrast
+// says so, and the grid need not say it again.
+static void mark_redundant(Arena *arena, const ViewBenchmark *benchmark, ContrastGroups contrasts,
+                           bool *hidden) {
+    size_t *cases_with[VIEW_MAX_AXES]; // by axis, then by value
     for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
-        size_t others = 0, baseline = baseline_position(&benchmark->axes.items[axis]);
+        cases_with[axis] = NEW(arena, size_t, benchmark->axes.items[axis].values.count);
         FOR_EACH (c, benchmark->cases)
-            others += c->at[axis] != baseline && c->c->status != STATUS_SKIPPED;
-        if (others && alike[axis] == others)
-            axes |= AXIS_BIT(axis);
+            cases_with[axis][c->at[axis]] += c->c->status != STATUS_SKIPPED;
     }
-    return axes;
+    FOR_EACH (group, contrasts) {
+        size_t alike = 0;
+        FOR_EACH (pair, group->pairs)
+            alike += looks_alike(pair);
+        if (alike == cases_with[group->axis][group->pairs.items[0].c->at[group->axis]])
+            FOR_EACH (pair, group->pairs)
+                hidden[pair->c - benchmark->cases.items] = true;
+    }
 }
 
 void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,
                  CostStyle style) {
-    AxisSet hidden = style.brief && benchmark->cases.count > FEW_CASES
-                         ? redundant_axes(benchmark, contrasts)
-                         : 0;
+    bool *hidden = NEW(page.arena, bool, benchmark->cases.count);
+    if (style.brief && benchmark->cases.count > FEW_CASES && contrasts.count <= PAGE_ROWS)
+        mark_redundant(page.arena, benchmark, contrasts, hidden);
     bool in_ns = !all_in_cycles(benchmark);
     const char *rates = rate_unit(benchmark);
     Footnotes footnotes = {0};
     Cells cells = {0};
     FOR_EACH (c, benchmark->cases)
-        if (c->c->status != STATUS_SKIPPED && !(off_baseline(benchmark, c) & hidden))
+        if (c->c->status != STATUS_SKIPPED && !hidden[c - benchmark->cases.items])
             PUSH(page.arena, &cells,
                  cell_of(page.arena, c, in_ns, rates, &footnotes, style.mark_unaudited));
     print_grids(page, benchmark, cells);

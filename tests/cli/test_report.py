@@ -159,6 +159,7 @@ def test_another_tool_needs_few_fields(show):
     (b"\xef\xbb\xbf \r\n", "is empty"),
     (FIXTURE.read_bytes()[:900], "truncated"),
     (FIXTURE.read_bytes().replace(b'"mode":', b"mode:"), "not valid JSON: see line 3"),
+    (FIXTURE.read_bytes().replace(b'"median":8', b'"median":NaN'), "line 20, near 'NaN,"),
     (FIXTURE.read_bytes() * 2, "more text after the report"),
     (FIXTURE.read_bytes().replace(b'"mode"', b'"mode": "inspect", "mode"'), "mode appears twice"),
     (FIXTURE.read_bytes().replace(b'"bb":', b'"aa":'), "code.aa appears twice"),
