@@ -27,7 +27,7 @@ static const Benchmark barrier = {
                  "warp's word",
     .axes = {VIA_AXIS, {"phase", "token,parity", .contrast = true}, WARPS_AXIS("32,128,1024")},
     .cccl = true,
-    .unroll = 16,
+    .unroll = 32,
     .expect = barrier_expect,
 };
 

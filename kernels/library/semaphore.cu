@@ -19,25 +19,23 @@ KERNEL {
             storage[0] = 1;
     }
     sync_block();
+    if (lane_index() != 0)
+        return;
 
-    if (lane_index() == 0) {
-        const Timer timer = start_timer();
-        TIMED_LOOP (step) {
-            if (VIA == via_library)
-                semaphore.acquire();
-            else
-                POLL_WHILE (
-                    !atomic_update(op_exch, order_acquire, scope_cta, space_shared, lock, 0)) {
-                }
-            count[0] = count[0] + 1;
-            if (VIA == via_library)
-                semaphore.release();
-            else
-                atomic_store(order_release, scope_cta, space_shared, lock, 1);
-        }
-        stop_timer(launch, timer);
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        if (VIA == via_library)
+            semaphore.acquire();
+        else
+            POLL_WHILE (!atomic_update(op_exch, order_acquire, scope_cta, space_shared, lock, 0)) {
+            }
+        count[0] = count[0] + 1;
+        if (VIA == via_library)
+            semaphore.release();
+        else
+            atomic_store(order_release, scope_cta, space_shared, lock, 1);
     }
-    sync_warp();
+    stop_timer(launch, timer);
     sync_block();
     CHECK(count[0] == STEPS * block_warps());
 }

@@ -1,5 +1,6 @@
 // One warp arrives after a delay while another waits. They share an SM's clock.
 #include "backing_off.h"
+#include <ptx/barrier.h>
 
 KERNEL {
     constexpr u32 MOST_STEPS = 512;
@@ -17,7 +18,7 @@ KERNEL {
         const Address signal = storage->scratch;
         const Timer timer = start_timer();
         TIMED_LOOP (step) {
-            sync_block();
+            barrier_sync(1, 2 * WARP);
             ready_at[step] = read_clock();
             // Up to half as long again, so that the arrive meets every point of the waiter's loop.
             spin_cycles(DELAY_CYCLES + high_half(u64(step * 0x9e3779b9U) * (DELAY_CYCLES / 2)));
@@ -28,7 +29,7 @@ KERNEL {
     } else {
         const Timer timer = start_timer();
         TIMED_LOOP (step) {
-            sync_block();
+            barrier_sync(1, 2 * WARP);
             wait_backing_off(barrier, step);
             woke_at[step] = read_clock();
         }
