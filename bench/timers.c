@@ -19,12 +19,19 @@ static void read_expect(const Case *c, Expectations *e) {
            "CS2R.32 *SR_GLOBALTIMERLO");
 }
 
+// NVRTC's clock() is clock64() too.
+static Needs read_needs(const Case *c) {
+    return (Needs){.llvm = via_builtin(c) && !axis_is(c, "timer", "clock64") ? 22 : 0};
+}
+
 static const Benchmark read = {
     .name = "timers/read",
     .question = "What does reading a timer cost?",
     .operation = "one more read in a run of them, to the nearest cycle",
     .method = METHOD_INTERVAL,
-    .axes = {{"timer", "clock64,clock,globaltimer,globaltimer_lo", .contrast = true}},
+    .axes = {{"timer", "clock64,clock,globaltimer,globaltimer_lo", .contrast = true}, BUILTIN_AXIS},
+    .sweeps = {"timer=*"},
+    .needs = read_needs,
     .shape = read_shape,
     .unroll = 1,
     .expect = read_expect,

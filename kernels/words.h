@@ -21,3 +21,6 @@ WORD(scope, cta);
 WORD(scope, cluster);
 WORD(scope, gpu);
 WORD(scope, sys);
+
+WORD(via, ptx);
+WORD(via, builtin);

@@ -103,7 +103,12 @@ const char *access_rule(Access access) {
 }
 
 const char *access_illegal(const Case *c) {
-    return access_rule(access_of(c));
+    Access a = access_of(c);
+    if (via_builtin(c) && (!is_any(a.type, "u32,u64") || same(a.op, "inc") || same(a.form, "red") ||
+                           same(a.memory, "remote")))
+        return "via=builtin has atom, load and store of u32 and u64 in global and shared memory, "
+               "but no inc";
+    return access_rule(a);
 }
 
 Needs access_needs(const Case *c) {
@@ -113,10 +118,16 @@ Needs access_needs(const Case *c) {
     bool needs_hopper = same(a.memory, "remote") || same(a.scope, "cluster") ||
                         is_any(a.type, FLOAT_VECTORS ",bf16") ||
                         (same(a.type, "b128") && is_any(a.op, "exch,cas"));
-    return (Needs){needs_hopper ? 90 : 0, same(a.type, "b128") ? 84 : 0};
+    // NVRTC has scoped atomics from 12.8, which brought PTX ISA 8.7.
+    int ptx = via_builtin(c) ? 87 : 0;
+    return (Needs){needs_hopper ? 90 : 0, same(a.type, "b128") ? 84 : ptx};
 }
 
 void access_expect(const Case *c, Expectations *e) {
+    if (via_builtin(c)) {
+        expect_builtin(e, access_of(c));
+        return;
+    }
     expect_instruction(e, access_of(c), 1);
     expect_fences(e, access_of(c));
 }

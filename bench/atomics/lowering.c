@@ -120,3 +120,27 @@ void expect_fences(Expectations *e, Access a) {
     else if (e->arch >= 90 || !same(a.space, "shared"))
         expect_fence(e, a, "CCTL.IVALL");
 }
+
+// The compiler must keep the operation. What it does to the space, the scope and the order is the
+// finding; where it changes the guarantee, the case has no ratio.
+void expect_builtin(Expectations *e, Access a) {
+    const char *access = same(a.op, "load")    ? "LD?(G|S)?(.*)"
+                         : same(a.op, "store") ? "ST?(G|S)?(.*)"
+                                               : formatted(e->arena, "ATOM*%s*", op_modifier(a));
+    bool in_shared = same(a.memory, "shared"), is_loop = in_shared && shared_memory_lacks(a);
+    if (is_loop) {
+        expect(e, EXPECT_AT_LEAST, 1, "ATOMS.CAS*");
+        expect_note(e, EXPECT_NOTE, "ATOMS.CAS*", "CAS loop");
+    } else {
+        expect(e, EXPECT_EXACTLY, 1, "%s", access);
+    }
+    if (!same(a.space, "generic"))
+        expect_note(e, EXPECT_NOTE, "@(ATOM|LD|ST).E*", "the compiler used a generic address");
+    if (!in_shared)
+        expect_note(e, EXPECT_OR_NO_RATIO, formatted(e->arena, "*%s", strength(a)),
+                    "the compiler changed the scope");
+    if (is_any(a.order, "release,acq_rel"))
+        expect_note(e, EXPECT_OR_NO_RATIO, "MEMBAR*", "the compiler dropped the order's fence");
+    if (is_any(a.order, "acquire,acq_rel") && !same(a.scope, "cta") && !in_shared)
+        expect_note(e, EXPECT_OR_NO_RATIO, "CCTL.IVALL", "the compiler dropped the order's fence");
+}

@@ -68,7 +68,14 @@ static bool never_completes(const Case *c) {
     return axis_is(c, "op", "arrive_noComplete,arrive_drop_noComplete");
 }
 
+static bool is_sm_80_form(const Case *c) {
+    return axis_is(c, "order", "release") && !axis_is(c, "op", "arrive_expect_tx") &&
+           (axis_is(c, "count", "none") || never_completes(c));
+}
+
 static const char *arrive_illegal(const Case *c) {
+    if (via_builtin(c) && axis_is(c, "space", "generic") && !is_sm_80_form(c))
+        return NO_GENERIC_INTRINSIC;
     if (never_completes(c) && axis_is(c, "order", "relaxed"))
         return "noComplete cannot be relaxed";
     if (axis_is(c, "op", "arrive_expect_tx") && !axis_is(c, "count", "none"))
@@ -79,10 +86,9 @@ static const char *arrive_illegal(const Case *c) {
 }
 
 static Needs arrive_needs(const Case *c) {
-    if (axis_is(c, "order", "relaxed"))
-        return (Needs){90, 86};
-    bool counted = !axis_is(c, "count", "none") && !never_completes(c);
-    return (Needs){counted || axis_is(c, "op", "arrive_expect_tx") ? 90 : 80};
+    int llvm = is_sm_80_form(c) ? LLVM_FOR_SM_80_FORMS : LLVM_FOR_LATER_FORMS;
+    return (Needs){is_sm_80_form(c) ? 80 : 90, axis_is(c, "order", "relaxed") ? 86 : 0,
+                   via_builtin(c) ? llvm : 0};
 }
 
 static void arrive_expect(const Case *c, Expectations *e) {
@@ -118,7 +124,7 @@ static unsigned arrive_unroll(const Case *c) {
     {"op", "arrive,arrive_noComplete,arrive_drop,arrive_drop_noComplete,arrive_expect_tx",         \
      .contrast = true, .implicit = true},                                                          \
     {"count", "none,2", .contrast = true, .implicit = true, .min = 1, .max = 8},                   \
-    {"order", "release,relaxed", .contrast = true, .implicit = true}
+    {"order", "release,relaxed", .contrast = true, .implicit = true}, BUILTIN_AXIS
 // clang-format on
 
 const Benchmark mbarrier_arrive = {

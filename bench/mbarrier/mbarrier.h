@@ -14,6 +14,10 @@
 // Expected and transaction counts have 20 bits.
 enum { MAX_COUNT = (1 << 20) - 1 };
 
+// LLVM has long had sm_80's forms as intrinsics. The others came with 22, for shared pointers only.
+enum { LLVM_FOR_SM_80_FORMS = 18, LLVM_FOR_LATER_FORMS = 22 };
+#define NO_GENERIC_INTRINSIC "LLVM's intrinsic for this form takes no generic address"
+
 // For a loop that stays in one phase and leaves room for the arrival that checks it.
 Shape one_phase_shape(const Case *c, const DeviceLimits *device);
 // A trip of independent operations drains at its end, so it has to be long.

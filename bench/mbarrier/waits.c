@@ -9,7 +9,15 @@ static bool backs_off(const Case *c) {
     return has_axis(c, "sleep_ns") && !axis_is(c, "sleep_ns", "none");
 }
 
+static bool is_sm_80_intrinsic(const Case *c) {
+    return axis_is(c, "wait", "test_wait") && axis_is(c, "phase", "token");
+}
+
 const char *illegal_wait(const Case *c) {
+    if (via_builtin(c) && axis_is(c, "wait", "mlir"))
+        return "MLIR's loop is inline PTX";
+    if (via_builtin(c) && axis_is(c, "space", "generic") && !is_sm_80_intrinsic(c))
+        return NO_GENERIC_INTRINSIC;
     if (axis_is(c, "wait", "test_wait") && has_hint(c))
         return "test_wait takes no suspend-time hint";
     if (!axis_is(c, "wait", "mlir"))
@@ -22,7 +30,10 @@ const char *illegal_wait(const Case *c) {
 }
 
 Needs needs_for_wait(const Case *c) {
-    return (Needs){axis_is(c, "wait", "test_wait") ? 80 : 90};
+    Needs needs = {axis_is(c, "wait", "test_wait") ? 80 : 90};
+    if (via_builtin(c))
+        needs.llvm = is_sm_80_intrinsic(c) ? LLVM_FOR_SM_80_FORMS : LLVM_FOR_LATER_FORMS;
+    return needs;
 }
 
 void expect_polls(const Case *c, Expectations *e, ExpectationKind kind, double per_step) {
@@ -43,7 +54,7 @@ void expect_polls(const Case *c, Expectations *e, ExpectationKind kind, double p
 // clang-format off
 #define WAIT_FORM_AXES(waits) \
     SPACE_AXIS, WAIT_AXIS(waits), {"phase", "parity,token", .contrast = true}, \
-    SUSPEND_AXIS("none,1000,10000000", .implicit = true)
+    SUSPEND_AXIS("none,1000,10000000", .implicit = true), BUILTIN_AXIS
 // clang-format on
 #define PLAIN_WAITS "space=* wait=test_wait,try_wait phase=*"
 #define HINTED_WAITS "space=* wait=try_wait,mlir suspend_ns=10000000"

@@ -24,7 +24,7 @@ static bool list(Arena *arena, const Options *options, Error *error) {
         (options->arch && !target_parse(options->arch, &target, error)))
         return false;
     Plan *plan = &prepared.plan;
-    plan_skip(arena, (Needs){target.arch, INT_MAX}, plan);
+    plan_skip(arena, (Needs){target.arch, INT_MAX, INT_MAX}, plan);
     const char *first_reason = plan->cases.items[0].skip;
     drop_skipped(plan);
     if (!plan->cases.count)

@@ -8,6 +8,7 @@
 #include "own/benchmarks.h"
 #include "own/foreign.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 static bool check_expect(const Options *options, Error *error) {
@@ -97,6 +98,8 @@ bool prepare_kernels(Arena *arena, Purpose purpose, Prepared *prepared, Error *e
     if (!choose_toolchain(arena, purpose, prepared, &toolchain, error))
         return false;
     prepared->offered = (Needs){toolchain.target.arch, toolchain.compiler.ptx};
+    if (toolchain.route == BY_CLANG)
+        prepared->offered.llvm = (int)strtol(toolchain.compiler.version, NULL, 10);
     plan_target(arena, &prepared->selection, prepared->offered, &prepared->plan);
     if (!build(arena, purpose, &toolchain, prepared, error))
         return false;

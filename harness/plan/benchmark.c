@@ -43,6 +43,10 @@ bool axis_is(const Case *c, const char *axis, const char *values) {
     return list_position(values, axis_value(c, axis)) >= 0;
 }
 
+bool via_builtin(const Case *c) {
+    return has_axis(c, "via") && axis_is(c, "via", "builtin");
+}
+
 uint32_t axis_number(const Case *c, const char *axis) {
     const char *value = axis_value(c, axis);
     uint64_t number;

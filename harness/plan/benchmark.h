@@ -16,6 +16,10 @@ typedef struct {
     const char *macro; // where it is not the name in upper case
 } Axis;
 
+// Inline PTX, against the compiler's own intrinsics and scoped atomics (kernels/ptx/builtin.h).
+#define BUILTIN_AXIS \
+    { "via", "ptx,builtin", .contrast = true, .implicit = true }
+
 typedef struct Benchmark Benchmark;
 
 // A benchmark with a value for each axis.
@@ -29,6 +33,7 @@ const char *axis_value(const Case *c, const char *axis);
 bool axis_is(const Case *c, const char *axis, const char *values); // any of a comma-separated list
 uint32_t axis_number(const Case *c, const char *axis);             // a word gives its word_code
 bool has_axis(const Case *c, const char *axis);
+bool via_builtin(const Case *c); // false without the axis
 
 typedef enum {
     METHOD_SLOPE,       // time over operations, between two trip counts
@@ -41,6 +46,7 @@ typedef enum {
 typedef struct {
     int arch; // 90 for sm_90
     int ptx;  // 87 for PTX ISA 8.7
+    int llvm; // clang's major version, for an intrinsic that NVRTC lacks
 } Needs;
 
 // What the driver says of a GPU. Launch shapes come from here.

@@ -41,6 +41,9 @@ static const char *what_is_lacking(Arena *arena, const Case *c, Needs offered) {
     Needs needs = c->benchmark->needs ? c->benchmark->needs(c) : (Needs){0};
     if (needs.arch > offered.arch)
         return formatted(arena, "needs sm_%d", needs.arch);
+    if (needs.llvm > offered.llvm)
+        return formatted(arena, "needs an intrinsic of LLVM: --compiler with clang %d or later",
+                         needs.llvm);
     if (needs.ptx > offered.ptx)
         return formatted(arena, "needs a compiler with PTX ISA %d.%d", needs.ptx / 10,
                          needs.ptx % 10);

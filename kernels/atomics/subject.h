@@ -1,10 +1,17 @@
 // The operation under test, as a variant's FORM, OP, TYPE, MEMORY, SPACE, ORDER, SCOPE and HINT
 // spell it. A kernel defines those that its benchmark has no axis for.
 #include <atomics/values.h>
+#include <ptx/builtin_atomic.h>
 #include <ptx/cluster.h>
 #include <timing.h>
 
+#ifndef VIA
+#define VIA via_ptx
+#endif
+
 DEVICE Bits operate(Address address, Bits value, Bits expected, u64 policy) {
+    if (VIA == via_builtin)
+        return builtin_access(VIA, OP, TYPE, ORDER, SCOPE, SPACE, address, value, expected);
     return typed_access(FORM, OP, TYPE, ORDER, SCOPE, SPACE, HINT, address, value, expected,
                         policy);
 }

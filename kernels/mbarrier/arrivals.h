@@ -18,14 +18,28 @@ DEVICE u32 count_of_arrive(const Launch &launch) {
      : COUNT == count_none ? mbarrier_arrive##suffix(arrival, ORDER, SPACE, barrier)             \
                            : mbarrier_arrive_count##suffix(arrival, ORDER, SPACE, barrier, count))
 
+DEVICE u64 arrive_by_builtin(Address barrier, u32 count) {
+    const u32 arrival = drops() ? arrival_arrive_drop : arrival_arrive;
+    if (OP == op_arrive_expect_tx)
+        return builtin_arrive_expect_tx(SPACE, barrier, count);
+    if (never_completes())
+        return builtin_arrive_no_complete(arrival, SPACE, barrier, count);
+    return COUNT == count_none ? builtin_arrive(arrival, ORDER, SPACE, barrier)
+                               : builtin_arrive_count(arrival, ORDER, SPACE, barrier, count);
+}
+
 DEVICE u64 arrive_with_token(Address barrier, u32 count) {
+    if (VIA == via_builtin)
+        return arrive_by_builtin(barrier, count);
     if (OP == op_arrive_expect_tx)
         return mbarrier_arrive_expect_tx(SPACE, barrier, count);
     return drops() ? ARRIVE_AS(arrival_arrive_drop, ) : ARRIVE_AS(arrival_arrive, );
 }
 
 DEVICE void arrive_with_sink(Address barrier, u32 count) {
-    if (OP == op_arrive_expect_tx)
+    if (VIA == via_builtin) // an intrinsic has no sink, only a token that goes unused
+        arrive_by_builtin(barrier, count);
+    else if (OP == op_arrive_expect_tx)
         mbarrier_arrive_expect_tx_sink(SPACE, barrier, count);
     else if (drops())
         ARRIVE_AS(arrival_arrive_drop, _sink);

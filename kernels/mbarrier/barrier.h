@@ -1,6 +1,10 @@
 // Setting up and checking a barrier in SPACE.
-#include <ptx/mbarrier.h>
+#include <ptx/builtin_mbarrier.h>
 #include <timing.h>
+
+#ifndef VIA
+#define VIA via_ptx
+#endif
 
 // A barrier, and room to pass its address through memory. An address that ptxas has loaded stays
 // in one register: it is not worked out again inside the loop, nor is a generic one made shared.
@@ -21,10 +25,15 @@ DEVICE Address make_barrier(BarrierStorage *storage, u32 count) {
 }
 
 DEVICE void arrive(Address barrier) {
-    mbarrier_arrive_sink(arrival_arrive, order_release, SPACE, barrier);
+    if (VIA == via_builtin)
+        builtin_arrive(arrival_arrive, order_release, SPACE, barrier);
+    else
+        mbarrier_arrive_sink(arrival_arrive, order_release, SPACE, barrier);
 }
 
 DEVICE u64 arrive_for_token(Address barrier) {
+    if (VIA == via_builtin)
+        return builtin_arrive(arrival_arrive, order_release, SPACE, barrier);
     return mbarrier_arrive(arrival_arrive, order_release, SPACE, barrier);
 }
 

@@ -2,6 +2,10 @@
 #include "barrier.h"
 
 DEVICE bool poll_parity(Address barrier, u32 phase) {
+    if (VIA == via_builtin)
+        return SUSPEND_NS == suspend_ns_none
+                   ? builtin_poll_parity(WAIT, SPACE, barrier, phase % 2)
+                   : builtin_try_parity_for(SPACE, barrier, phase % 2, SUSPEND_NS);
     if (WAIT == wait_test_wait)
         return has_completed(barrier, phase);
     if (SUSPEND_NS == suspend_ns_none)
@@ -10,6 +14,10 @@ DEVICE bool poll_parity(Address barrier, u32 phase) {
 }
 
 DEVICE bool poll_token(Address barrier, u64 token) {
+    if (VIA == via_builtin)
+        return SUSPEND_NS == suspend_ns_none
+                   ? builtin_poll_token(WAIT, SPACE, barrier, token)
+                   : builtin_try_token_for(SPACE, barrier, token, SUSPEND_NS);
     if (WAIT == wait_test_wait)
         return mbarrier_poll_token(wait_test_wait, SPACE, barrier, token);
     if (SUSPEND_NS == suspend_ns_none)

@@ -1,7 +1,18 @@
 // Two gaps between clock64 reads: one holds a single read under test, the other eight more.
+#include <ptx/builtin.h>
 #include <timing.h>
 
+DEVICE u64 read_by_builtin() {
+    if (TIMER == timer_clock64)
+        return builtin_clock64();
+    if (TIMER == timer_clock)
+        return builtin_clock();
+    return TIMER == timer_globaltimer ? builtin_globaltimer() : builtin_globaltimer_lo();
+}
+
 DEVICE u64 read_timer() {
+    if (VIA == via_builtin)
+        return read_by_builtin();
     if (TIMER == timer_clock64)
         return read_clock64();
     if (TIMER == timer_clock)

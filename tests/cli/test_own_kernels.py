@@ -216,6 +216,44 @@ def test_clang_builds_every_benchmark(gpubench):
         assert case.get("audit") == "passed" or "CCCL" in case["reason"]
 
 
+BUILTINS = "|".join(
+    [
+        "timers/read/",
+        "mbarrier/(arrive_latency|round)/.*threads=32$",
+        "atomics/latency/op=(add|cas|load)/type=u32/.*space=(global|shared)/.*scope=gpu",
+    ]
+)
+
+
+def inline_asm(ptx):
+    return "".join(re.findall(r"// begin inline asm(.*?)// end inline asm", ptx, re.S))
+
+
+@needs_llvm
+@pytest.mark.unsanitized
+def test_builtins_run_and_are_the_compilers_own(standin, tmp_path):
+    selection = "--set", "via=builtin", "--filter", BUILTINS, "--compiler", "clang-22"
+    report = json.loads(standin(*selection, "--passes", 1, "--out", "-", "--dump", "kept").stdout)
+    passed = {case["id"].split("/")[0] for case in report["cases"] if case.get("audit") == "passed"}
+    assert passed == {"timers", "mbarrier", "atomics"}
+    ptx = "".join(file.read_text() for file in (tmp_path / "kept").glob("*.ptx"))
+    for instruction in "mbarrier.try_wait", "mbarrier.arrive", "atom.", "%globaltimer_lo":
+        assert instruction in ptx and instruction not in inline_asm(ptx)
+    # Where the guarantee was lost, the case must say so.
+    for case in report["cases"]:
+        if "order=release" in case["id"] and case["status"] == "ok":
+            fenced = any("MEMBAR" in opcode for opcode in opcodes(report)[case["id"]])
+            assert fenced != ("dropped" in case.get("note", ""))
+
+
+def test_nvrtc_has_scoped_atomics_but_no_mbarrier_intrinsics(gpubench):
+    wanted = "latency/op=add/type=u32/memory=global/space=generic/|poll/space=shared/wait=test"
+    report = inspect(gpubench, "--set", "via=builtin", "--filter", wanted)
+    for case in report["cases"]:
+        assert case["status"] == "ok" if "atomics" in case["id"] else "clang" in case["reason"]
+    assert len(opcodes(report)) == 1
+
+
 def test_a_compiler_that_is_missing_or_no_clang_exits_3(gpubench):
     for name in "/nonexistent", "true":
         assert name in gpubench("inspect", "--compiler", name, status=3).stderr
