@@ -39,7 +39,7 @@ static void add_figure(Page *page, const Chart *chart, const Index *numbers) {
         text_add(html, "\"");
     }
     text_printf(html,
-                " style=\"width:%.0fpx\"><img src=\"charts/%s.%s\" "
+                " style=\"--width:%.0fpx\"><img src=\"charts/%s.%s\" "
                 "width=\"%.0f\" height=\"%.0f\" loading=\"lazy\" alt=\"%s\">\n",
                 chart->width, name, same(format, "png") ? "png" : "svg", chart->width,
                 chart_height(chart), xml(page, chart->title));

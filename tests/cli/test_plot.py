@@ -80,6 +80,13 @@ def test_a_bar_has_its_baseline_beside_it_though_that_is_on_a_line(plot):
     assert [row[2] for row in data(charts / "a-b-bars-form-n.dat")] == ["1", "3", "4"]
 
 
+def test_a_sweep_that_was_mostly_skipped_is_bars_unless_some_gpu_ran_it(plot):
+    ids = [f"a/b/n={n}" for n in range(4)]
+    skipping = report([case(ids[0], 5)] + [case(one, status="skipped") for one in ids[1:]])
+    assert names(plot(skipping)) == {"ladder", "a-b-bars-n"}
+    assert "a-b-lines-n" in names(plot(skipping, report([case(one, 5) for one in ids])))
+
+
 def test_units(plot):
     content = report([case("a/b/x=p", 40), case("a/b/x=q", 80), case("a/host", ns=5000)],
                      device={"clock_mhz": 2000})
