@@ -120,7 +120,7 @@ static const Benchmark lock = {
     .expect = lock_expect,
 };
 
-static Shape handoff_shape(const Case *c, const DeviceLimits *device) {
+static Shape hand_off_shape(const Case *c, const DeviceLimits *device) {
     (void)c;
     enum { PAGES = 16, LARGEST_UNROLL = 8 };
     uint32_t sms = device->sm_count;
@@ -134,7 +134,7 @@ static Shape handoff_shape(const Case *c, const DeviceLimits *device) {
     return shape;
 }
 
-static void handoff_expect(const Case *c, Expectations *e) {
+static void hand_off_expect(const Case *c, Expectations *e) {
     bool payload = axis_is(c, "payload", "word");
     // A round holds a barrier, the serve, and the loop that receives and replies.
     expect(e, EXPECT_EXACTLY, 1, "RED?(G).E.ADD.STRONG.GPU");
@@ -146,8 +146,8 @@ static void handoff_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, payload, PAYLOAD_LOAD);
 }
 
-static const Benchmark handoff = {
-    .name = "grid/handoff",
+static const Benchmark hand_off = {
+    .name = "grid/hand_off",
     .question = "How long does a message take from each SM to each other?",
     .operation = "half a round trip through flags in global memory, over 16 pages, while the other "
                  "SMs play in pairs too. payload=word stores a word, releases, acquires and loads "
@@ -156,9 +156,9 @@ static const Benchmark handoff = {
     .axes = {PAYLOAD},
     .map_rows = "SM",
     .map_columns = "peer SM",
-    .shape = handoff_shape,
+    .shape = hand_off_shape,
     .unroll = 1,
-    .expect = handoff_expect,
+    .expect = hand_off_expect,
 };
 
 static bool is_dependent(const Case *c) {
@@ -209,9 +209,9 @@ static const Benchmark boundary = {
 const Suite grid_suite = {
     .name = "grid",
     .summary = "grid barriers, locks and SM-to-SM hand-offs, against kernel boundaries",
-    .benchmarks = (const Benchmark *const[]){&barrier, &lock, &handoff, &boundary, NULL},
+    .benchmarks = (const Benchmark *const[]){&barrier, &lock, &hand_off, &boundary, NULL},
     .ladder =
-        {{"SM-to-SM hand-off", "grid/handoff/payload=word"},
+        {{"SM-to-SM hand-off", "grid/hand_off/payload=word"},
          {"grid barrier, every SM",
           "grid/barrier/levels=1/backoff_ns=0/order=acq_rel/payload=word/blocks=sms/threads=32"},
          {"kernel boundary, stream", "grid/boundary/boundary=stream/payload=word/blocks=sms"},

@@ -24,11 +24,12 @@ static const Benchmark round_trip = {
     .question = "How long does a message take to the CPU and back, from each NUMA node?",
     .operation = "a GPU thread sets a flag in pinned memory and polls until a spinning CPU thread "
                  "has answered. payload=word sends a word each way with release and acquire; "
-                 "payload=none is a relaxed flag that publishes no data",
+                 "payload=none is a relaxed flag that publishes no data. Nodes past 1 come with "
+                 "--full or --set",
     .method = METHOD_HOST,
     .axes = {{"payload", "word,none", .contrast = true},
              {"node", "near,0,1,2,3,4,5,6,7", .contrast = true, .at_launch = true, .max = 255}},
-    .sweeps = {"payload=*", "node=*"},
+    .sweeps = {"payload=*", "node=0,1"},
     .shape = round_trip_shape,
     .unroll = 1,
     .expect = round_trip_expect,

@@ -44,8 +44,8 @@ static void judge_timing(const Comparison *comparison, Change *change) {
     } else if (comparison->kind == COMPARE_MODELS) {
         decide(change, VERDICT_INCONCLUSIVE, "different GPU models");
     } else {
-        CaseVerdict verdict =
-            judge(change->before, change->after, change->unit, comparison->threshold);
+        CaseVerdict verdict = judge(change->before, change->after, change->unit,
+                                    threshold_for(change->now, comparison->threshold));
         if (change->observation && verdict != VERDICT_SAME)
             decide(change, VERDICT_INCONCLUSIVE, "an observation, which never gates");
         else

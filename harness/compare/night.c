@@ -62,8 +62,8 @@ static void confirm(Change *change, const ReportCase *again, double threshold) {
         overrule(change, VERDICT_FAILED, again->reason ? again->reason : "when measured again");
     else if (again->unstable)
         overrule(change, VERDICT_UNSTABLE, again->unstable);
-    else if (judge(change->before, range_of(again, change->unit), change->unit, threshold) !=
-             change->verdict)
+    else if (judge(change->before, range_of(again, change->unit), change->unit,
+                   threshold_for(again, threshold)) != change->verdict)
         overrule(change, VERDICT_INCONCLUSIVE, "the change did not hold when measured again");
     else if (is_within_likely_drift(change, range_of(again, change->unit), threshold))
         overrule(change, VERDICT_INCONCLUSIVE, "too noisy for a baseline of so few nights");

@@ -22,6 +22,10 @@ Range range_of(const ReportCase *c, Unit unit) {
                    timing->passes.count ? (unsigned)timing->passes.count : 1};
 }
 
+double threshold_for(const ReportCase *c, double threshold) {
+    return fmax(threshold, c->drift_percent);
+}
+
 static bool exceeds(double high, double low, Unit unit, double threshold) {
     // The slack keeps 1.1 - 1.0, which binary rounds up, from being more than 0.1.
     double gap = (high - low) * (1 - 1e-9);

@@ -34,5 +34,8 @@ typedef struct {
 
 Range range_of(const ReportCase *c, Unit unit);
 
+// The threshold for one case: `threshold`, or more where the case says that it drifts more.
+double threshold_for(const ReportCase *c, double threshold);
+
 // Regressed, improved, inconclusive or same. `threshold` is in percent.
 CaseVerdict judge(Range before, Range after, Unit unit, double threshold);

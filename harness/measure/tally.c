@@ -1,11 +1,31 @@
 #include "measure/tally.h"
 
+#include "base/index.h"
 #include "base/numbers.h"
 
 #include <string.h>
 
+// What crosses the bus sits at a level that differs between processes: by up to 17% on an H100 in a
+// virtual machine. A graph's kernels follow each other without the host.
+static const double HOST_DRIFT_PERCENT = 20;
+
+static bool uses_host_memory(const Job *job) {
+    return job->shape.host_bytes &&
+           !(job->method == METHOD_HOST && job->shape.host_loop == HOST_GRAPH);
+}
+
+static Index loops_with_system_fence(Arena *arena, const Report *report) {
+    Index hashes = {0};
+    FOR_EACH (code, report->code)
+        FOR_EACH (entry, code->opcodes)
+            if (starts_with(entry->opcode, "MEMBAR") && ends_with(entry->opcode, ".SYS"))
+                index_add(arena, &hashes, code->hash);
+    return hashes;
+}
+
 Tally tally_start(Arena *arena, Report *report, const Job *jobs) {
     Tally tally = {arena, report, NEW(arena, CaseTally, report->cases.count)};
+    Index fenced = loops_with_system_fence(arena, report);
     for (size_t i = 0; i < report->cases.count; i++) {
         ReportCase *c = &report->cases.items[i];
         if (c->status != STATUS_OK)
@@ -14,6 +34,8 @@ Tally tally_start(Arena *arena, Report *report, const Job *jobs) {
         tally.cases[i].runnable = !shape->skip;
         c->status = STATUS_SKIPPED;
         c->reason = shape->skip ? shape->skip : "the run ended before its turn";
+        if (uses_host_memory(&jobs[i]) || (c->code && index_find(&fenced, c->code) != NOT_FOUND))
+            c->drift_percent = HOST_DRIFT_PERCENT;
         c->work = shape->work;
         c->work_unit = shape->work_unit;
     }

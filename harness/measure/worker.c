@@ -56,24 +56,27 @@ static bool apply_method(const Task *task, Answer *answer, double **cells, Error
     }
 }
 
-// The limit belongs to this context alone, and goes back to what it was whatever happens.
+static bool reset_l2(Error *error) {
+    return driver_check(cu.CtxResetPersistingL2Cache(), "cuCtxResetPersistingL2Cache", error);
+}
+
+// A driver may set some of L2 aside unasked, so a case that wants none has to say so too. The limit
+// goes back to what it was whatever happens.
 static bool apply_with_l2(const Task *task, Answer *answer, double **cells, Error *error) {
     const CUlimit limit = CU_LIMIT_PERSISTING_L2_CACHE_SIZE;
-    const Shape *shape = task->shape;
-    size_t before = 0, granted = 0;
     const Gpu *gpu = &task->session->mission->gpu;
-    bool reset = (shape->reset_l2 || shape->l2_set_aside) && gpu->limits.max_persisting_l2_bytes;
-    bool set = reset && !gpu->mps; // to zero too, since the driver's default need not be
-    if (set && !(CU(CtxGetLimit, &before, limit) && CU(CtxSetLimit, limit, shape->l2_set_aside)))
+    size_t wanted = task->shape->l2_set_aside, before, granted = 0;
+    if (!(wanted || task->shape->reset_l2) || !gpu->limits.max_persisting_l2_bytes)
+        return apply_method(task, answer, cells, error);
+    if (!CU(CtxGetLimit, &before, limit))
         return false;
-    bool ok = (!set || CU(CtxGetLimit, &granted, limit)) &&
-              (!reset || driver_check(cu.CtxResetPersistingL2Cache(), "resetting L2", error)) &&
-              apply_method(task, answer, cells, error);
+    bool changes = wanted != before && !gpu->mps;
+    bool ok = (!changes || CU(CtxSetLimit, limit, wanted)) && CU(CtxGetLimit, &granted, limit) &&
+              reset_l2(error) && apply_method(task, answer, cells, error);
     answer->cost.l2_set_aside = granted;
-    CUresult restored = reset ? cu.CtxResetPersistingL2Cache() : CUDA_SUCCESS;
-    if (set && restored == CUDA_SUCCESS)
-        restored = cu.CtxSetLimit(limit, before);
-    return ok && driver_check(restored, "restoring L2", error);
+    CUresult restored = changes ? cu.CtxSetLimit(limit, before) : CUDA_SUCCESS;
+    Error later;
+    return reset_l2(ok ? error : &later) && ok && driver_check(restored, "cuCtxSetLimit", error);
 }
 
 static const char *obstacle(const Mission *mission, const Job *job) {

@@ -78,6 +78,7 @@ static void take_samples(const Loader *loader, Arena *scratch, const Report *rep
                 .fastest = (float)range.fastest,
                 .slowest = (float)range.slowest,
                 .passes = gates ? (uint8_t)fmin(range.passes, UINT8_MAX) : 0,
+                .drift_percent = (uint8_t)fmin(ceil(threshold_for(c, 0)), UINT8_MAX),
                 .present = true,
                 .failed = c->status == STATUS_FAILED || c->status == STATUS_TIMEOUT,
                 .regressed = same(c->verdict, "regressed"),
@@ -187,7 +188,7 @@ static void judge_plain_runs(const Loader *loader, const Machine *machine) {
                 (bool)isnan(before->cycles) == in_ns)
                 sample->regressed =
                     judge(sample_range(before), sample_range(sample), in_ns ? UNIT_NS : UNIT_CYCLES,
-                          loader->threshold) == VERDICT_REGRESSED;
+                          fmax(loader->threshold, sample->drift_percent)) == VERDICT_REGRESSED;
             before = sample->regressed ? before : sample;
         }
     }

@@ -11,6 +11,7 @@ typedef struct {
     float fastest, slowest; // in the unit that the case is judged by
     unsigned revision;
     uint8_t passes; // zero when it cannot be judged
+    uint8_t drift_percent;
     bool present, failed, regressed;
 } Sample;
 

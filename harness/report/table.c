@@ -70,6 +70,20 @@ static void print_contrasts(Page page, const ViewBenchmark *benchmark, ContrastG
         page_wrap(page, "  ", 4, line);
 }
 
+static void print_drift(Page page, const ViewBenchmark *benchmark) {
+    size_t drifting = 0;
+    double most = 0;
+    FOR_EACH (c, benchmark->cases) {
+        if (c->c->status == STATUS_OK && c->c->drift_percent > 0) {
+            drifting++;
+            most = c->c->drift_percent > most ? c->c->drift_percent : most;
+        }
+    }
+    if (drifting)
+        page_line(page, "  Through the host, and so up to %g%% different in another run: %s", most,
+                  format_count(page.arena, drifting, "case"));
+}
+
 static bool all_skipped(const ViewBenchmark *benchmark) {
     FOR_EACH (c, benchmark->cases)
         if (c->c->status != STATUS_SKIPPED)
@@ -103,6 +117,7 @@ static void print_benchmark(Page page, const ReportView *view, const ViewBenchma
     else
         print_instructions(page, benchmark);
     print_contrasts(page, benchmark, contrasts);
+    print_drift(page, benchmark);
 }
 
 typedef struct {

@@ -159,7 +159,7 @@ def test_tenants_and_real_slowdowns_make_cases_unstable(measure, settings, reaso
 
 
 def test_a_map_has_a_cell_for_each_pair_of_sms(measure):
-    (case,) = measure("--filter", "grid/handoff/payload=none", *ONCE, sms=5)["cases"]
+    (case,) = measure("--filter", "grid/hand_off/payload=none", *ONCE, sms=5)["cases"]
     for row, cells in enumerate(case["map"]["cells"]):
         assert cells.pop(row) is None
         assert cells == [pytest.approx(CYCLES, rel=0.1)] * 4
@@ -173,6 +173,30 @@ def test_a_chain_of_kernels_costs_one_link(measure):
     assert len(cases) == 4 and not any("cycles" in case for case in cases)
     for word, none in cases[:2], cases[2:]:
         assert word["ns"]["median"] - none["ns"]["median"] == pytest.approx(CYCLES, abs=32)
+
+
+def test_what_goes_through_the_host_is_allowed_to_drift(standin, tmp_path):
+    only = "host/fence/.*acq_rel.*stores=1$|boundary=(stream|graph)/payload=none"
+    table = standin("--filter", only, "--passes", "3", "--out", "old.json").stdout
+    assert "up to 20% different in another run: 3 cases" in table
+    cases = json.loads((tmp_path / "old.json").read_text())["cases"]
+    steady = [case["id"] for case in cases if case.get("drift_percent") != 20]
+    assert len(cases) == 6 and len(steady) == 2
+    assert "boundary=graph" in steady[0] and "memory=device/order=acq_rel/scope=gpu" in steady[1]
+    for slowdown, expected in (1.15, steady), (1.3, [case["id"] for case in cases]):
+        slower = {"slow": "host__|grid__", "slowdown": slowdown}
+        standin("--filter", only, "--passes", "3", "--out", "new.json", **slower)
+        result = standin("compare", "old.json", "new.json", "--format", "json", status=1)
+        verdicts = json.loads(result.stdout)["cases"]
+        assert {v["id"] for v in verdicts if v["verdict"] == "regressed"} == set(expected)
+
+
+def test_l2_is_set_aside_only_for_the_cases_that_ask(measure):
+    only = ("--filter", "hot_set/op=add/type=u32/hint=none/stream_hint=none/.*=5$", *ONCE)
+    none, most = measure(*only, l2_set_aside=4096)["cases"]
+    assert "l2_set_aside" not in none and most["l2_set_aside"] == 512 << 10
+    none, most = measure(*only, l2_set_aside=4096, mps=1)["cases"]
+    assert none["l2_set_aside"] == 4096 and "MPS" in most["reason"]
 
 
 def test_the_worker_argument_is_no_command(gpubench):

@@ -187,7 +187,8 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice
 CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
     TRY(check_device(context, device));
     *context = &contexts[device];
-    contexts[device].references++;
+    if (contexts[device].references++ == 0)
+        contexts[device].persisting_l2_bytes = size_t(setting("L2_SET_ASIDE", 0));
     return CUDA_SUCCESS;
 }
 

@@ -1,8 +1,10 @@
 // Streams, events and graphs. All streams share one queue, which is a legal order for any of them.
 #include "standin.h"
 
-#include <chrono>
+#include <atomic>
+#include <deque>
 #include <future>
+#include <mutex>
 #include <unistd.h>
 #include <vector>
 
@@ -28,12 +30,33 @@ std::list<CUstream_st> streams;
 std::list<CUevent_st> events;
 std::list<CUgraph_st> graphs;
 std::list<CUgraphExec_st> executables;
-std::shared_future<void> running; // the last piece of work that runs beside the host
-bool hung;
+std::atomic<bool> hung;
+
+// Work that runs beside the host. The front is running; one thread lasts until the queue is empty.
+std::deque<std::function<void()>> queue;
+std::mutex queue_lock;
+std::future<void> runner;
 
 bool is_busy() {
-    return running.valid() &&
-           running.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+    const std::lock_guard guard(queue_lock);
+    return !queue.empty();
+}
+
+void run_queue() {
+    for (std::unique_lock guard(queue_lock); !queue.empty(); queue.pop_front()) {
+        const auto &work = queue.front();
+        guard.unlock();
+        if (!hung)
+            work();
+        guard.lock();
+    }
+}
+
+void run_beside_host(const std::function<void()> &work) {
+    const std::lock_guard guard(queue_lock);
+    queue.push_back(work);
+    if (queue.size() == 1)
+        runner = std::async(std::launch::async, run_queue);
 }
 
 CUresult check_stream(CUstream stream) {
@@ -62,20 +85,15 @@ CUresult enqueue(CUstream stream, const std::function<void()> &work, bool concur
     if (stream && stream->capture)
         stream->capture->nodes.emplace_back(work, concurrent);
     else if (concurrent || is_busy())
-        running = std::async(std::launch::async, [work, earlier = running] {
-            if (earlier.valid())
-                earlier.wait();
-            work();
-        });
+        run_beside_host(work);
     else if (!hung)
         work();
     return CUDA_SUCCESS;
 }
 
 void finish_work() {
-    if (running.valid())
-        running.wait();
-    running = {};
+    if (runner.valid())
+        runner.get();
     while (hung)
         pause();
 }
