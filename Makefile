@@ -7,6 +7,7 @@
 # make lint, format [FILES="harness/plot bench/grid.c"]
 # make docs         rewrite the generated pages
 # make gpu-check    on a GPU: every suite twice, compared
+# make fuzz         the report reader, under libFuzzer
 # make perf         how fast each command is
 # make dist, install, uninstall [PREFIX=/usr/local] [DESTDIR=]
 
@@ -110,6 +111,7 @@ sanitize:
 
 docs: $(PROGRAM)
 	$(GPUBENCH) help --format markdown >docs/commands.md
+	$(GPUBENCH) list --format markdown >docs/catalogue.md
 
 lint format:
 	@C_FLAGS='-std=gnu17 $(INCLUDES) $(WARNINGS)' scripts/lint.sh $@ $(FILES)

@@ -54,6 +54,7 @@ find_missing() {
         ;;
     charts)
         has_program gnuplot || required+=(gnuplot-nox)
+        [[ $(fc-list 2>/dev/null) =~ Liberation\ Sans|Arial ]] || optional+=(fonts-liberation)
         ;;
     test)
         has_header cmocka.h || required+=(libcmocka-dev)
@@ -113,7 +114,7 @@ apt_get() {
 
 is_offered() { [[ $(LC_ALL=C apt-cache policy "$1") =~ Candidate:\ [0-9] ]]; }
 
-# Without an optional package, the tests that need it are skipped.
+# Set-up goes on without an optional package, and the tests that need it are skipped.
 install_system_packages() {
     local package command='sudo apt-get install --no-install-recommends'
     ((${#required[@]} + ${#optional[@]})) || return 0
@@ -125,7 +126,7 @@ install_system_packages() {
             if is_offered "$package"; then
                 required+=("$package")
             else
-                say "this distribution has no $package, so some tests will be skipped"
+                say "this distribution has no $package, which is optional"
             fi
         done
         ((${#required[@]})) || return 0
@@ -133,7 +134,7 @@ install_system_packages() {
         apt_get install -y --no-install-recommends "${required[@]}"
         return
     fi
-    ((${#optional[@]} == 0)) || say "so that no test is skipped: $command ${optional[*]}"
+    ((${#optional[@]} == 0)) || say "optional packages are missing: $command ${optional[*]}"
     ((${#required[@]})) || return 0
     say "system packages are missing. Please do this, then try again:" "  $command ${required[*]}"
     exit 3
