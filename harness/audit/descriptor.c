@@ -225,22 +225,25 @@ static bool written_in(Tracer *tracer, const Section *section, int reg) {
 }
 
 static void trace_section(Tracer *tracer, const Section *section, const char **sources) {
-    const char *invariant[FIRST_P] = {0}; // by register: the same throughout this loop
+    // By register: a source that is the same throughout a loop, and which loop that is.
+    const char *invariant[FIRST_P] = {0};
+    size_t invariant_in[FIRST_P] = {0};
     FOR_EACH (at, section->instructions) {
         const Instruction *instruction = &tracer->flow->code.items[*at];
         if (!strchr(instruction->operands, '['))
             continue;
         int reg = descriptor_register(instruction);
+        size_t loop = tracer->flow->nodes[*at].loop;
         if (reg == NO_REGISTER || reg >= FIRST_P) {
             // sm_80-89 print descriptors only in a function that has a policy somewhere.
             if (opcode_in(instruction->opcode, "LD ST LDG STG ATOM ATOMG RED REDG LDGSTS"))
                 sources[*at] = DEFAULT_DESCRIPTOR;
-        } else if (invariant[reg]) {
+        } else if (loop && invariant_in[reg] == loop) {
             sources[*at] = invariant[reg];
         } else {
             sources[*at] = describe(tracer, *at, reg);
-            if (!written_in(tracer, section, reg))
-                invariant[reg] = sources[*at];
+            invariant[reg] = sources[*at];
+            invariant_in[reg] = loop && !written_in(tracer, section, reg) ? loop : 0;
         }
     }
 }

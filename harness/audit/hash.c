@@ -39,7 +39,8 @@ static void add_number(Hasher *hasher, uint32_t number) {
 }
 
 static void add_register(Hasher *hasher, int reg, bool is_read) {
-    add_char(hasher, reg < FIRST_UR ? 'r' : reg < FIRST_P ? 'u' : reg < FIRST_UP ? 'p' : 'q');
+    const int file = (reg >= FIRST_UR) + (reg >= FIRST_P) + (reg >= FIRST_UP);
+    add_char(hasher, "rupq"[file]);
     if (!is_read)
         return;
     if (!hasher->names[reg])

@@ -45,8 +45,8 @@ static void label_targets(const Flow *flow, Listing *listing) {
 Listing listing_new(const Flow *flow, const TimedCode *timed, int arch) {
     Listing listing = {.code = flow->code};
     const char **descriptors = trace_descriptors(flow, timed, arch);
-    FOR_EACH (section, timed->sections)
-        listing.lines.room += section->instructions.count;
+    for (size_t i = 0; i < timed->sections.count; i++)
+        listing.lines.room += timed->sections.items[i].instructions.count;
     listing.lines.items = NEW(flow->arena, Line, listing.lines.room);
     for (size_t i = 0; i < timed->sections.count; i++)
         FOR_EACH (at, timed->sections.items[i].instructions) {
@@ -122,8 +122,11 @@ ReportCode listing_code(Arena *arena, const Listing *listing) {
         .descriptors = distinct_descriptors(arena, &scratch, listing),
         .sass = {NEW(arena, const char *, listing->lines.count), 0, listing->lines.count},
     };
-    FOR_EACH (opcode, listing->opcodes.keys)
-        PUSH(arena, &code.opcodes, (OpcodeCount){copy_string(arena, *opcode), 0});
+    Strings opcodes = listing->opcodes.keys;
+    code.opcodes.items = NEW(arena, OpcodeCount, opcodes.count);
+    code.opcodes.count = code.opcodes.room = opcodes.count;
+    for (size_t i = 0; i < opcodes.count; i++)
+        code.opcodes.items[i].opcode = copy_string(arena, opcodes.items[i]);
     Text text = text_new(&scratch);
     for (size_t i = 0; i < listing->lines.count; i++) {
         const Line *line = &listing->lines.items[i];

@@ -243,6 +243,14 @@ TEST(foreign_code_is_its_window_or_its_whole_body) {
         "MEMBAR.SC.GPU; RET.ABS.NODEC R20");
 }
 
+TEST(two_windows_may_keep_different_descriptors_in_one_register) {
+    const char *sass =
+        "@P1 BRA `other;" PLAIN(ONE) "other: ULDC.64 UR4,c[0x0][0x218];" START LOOP("own", ONE) STOP
+        "EXIT;";
+    assert_string_equal(listed(audit_function(&arena, 90, assemble(&arena, sass)).descriptors),
+                        ADD " argument+0x8; " ADD " default");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_faithful_loop_passes_with_its_code_and_glue),
@@ -265,6 +273,7 @@ int main(void) {
         cmocka_unit_test(a_dropped_hint_fails),
         cmocka_unit_test(each_target_has_its_own_default_descriptor),
         cmocka_unit_test(foreign_code_is_its_window_or_its_whole_body),
+        cmocka_unit_test(two_windows_may_keep_different_descriptors_in_one_register),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);
     arena_free(&arena);
