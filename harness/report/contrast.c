@@ -238,7 +238,7 @@ char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const Contr
             PUSH(arena, &parts, spread_text(arena, benchmark, group, spread));
     }
     Spread excluded = spread_of(group, CONTRAST_NO_RATIO);
-    if (excluded.count == group->pairs.count)
+    if (excluded.count && excluded.count == group->pairs.count)
         return contrast_text(arena, excluded.least);
     const char *code = code_text(arena, group, parts.count > 0);
     if (code)

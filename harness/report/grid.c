@@ -54,21 +54,24 @@ static void print_heading(Page page, const Sheet *sheet, const Grid *grid, Part 
 static bool print_row(Page page, const Sheet *sheet, const Grid *grid, Part part, CellList row,
                       Index *printed) {
     Text line = text_new(page.arena);
-    add_padded(&line, labels_of(sheet, grid, row.items[0]->c), grid->label_width);
-    bool filled = false;
+    const ViewCase *filled = NULL;
     FOR_EACH (column, part) {
         const Cell *found = &(Cell){.value = ".", .suffix = ""};
         FOR_EACH (cell, row)
             if (compare_on_axes((*cell)->c, column->example, grid->across) == 0)
                 found = *cell;
         add_cell(&line, column, found->value, found->suffix);
-        if (found->c)
+        if (found->c) {
             index_add(page.arena, printed, found->c->c->id);
-        filled |= found->c != NULL;
+            filled = found->c;
+        }
     }
-    if (filled)
-        page_line(page, "  %s", line.chars);
-    return filled;
+    if (!filled)
+        return false;
+    Text labels = text_new(page.arena);
+    add_padded(&labels, labels_of(sheet, grid, filled), grid->label_width);
+    page_line(page, "  %s%s", labels.chars, line.chars);
+    return true;
 }
 
 static void print_grid(Page page, const Sheet *sheet, const Grid *grid, Index *printed,

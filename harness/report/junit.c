@@ -54,7 +54,7 @@ char *junit_document(Arena *arena, const char *name, const char *started, JunitC
     LIST(JunitCases) suites = {0};
     FOR_EACH (c, cases) {
         size_t suite = index_add(arena, &names, copy_prefix(arena, c->id, strcspn(c->id, "/")));
-        if (suite == suites.count)
+        if (suite >= suites.count)
             PUSH(arena, &suites, (JunitCases){0});
         PUSH(arena, &suites.items[suite], *c);
     }

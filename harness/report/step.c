@@ -28,7 +28,7 @@ char *timer_reads(Arena *arena, const ReportCode *code, unsigned unroll) {
             continue;
         size_t number =
             index_add(arena, &reads, formatted(arena, "%s %s", opcode_of(arena, *line), source));
-        if (number == counts.count)
+        if (number >= counts.count)
             PUSH(arena, &counts, 0);
         counts.items[number]++;
     }
@@ -55,7 +55,7 @@ static void add_opcodes(Arena *arena, const ReportCode *code, unsigned unroll, b
     }
     FOR_EACH (opcode, wanted.keys)
         index_add(arena, &ordered, *opcode);
-    for (size_t i = 0; i < counts.count; i++) {
+    for (size_t i = 0; i < counts.count && i < ordered.keys.count; i++) {
         const char *opcode = ordered.keys.items[i];
         PUSH(arena, parts,
              counted(arena, opcode, counts.items[index_find(&wanted, opcode)], unroll));

@@ -47,7 +47,7 @@ static void print_contrasts(Page page, const ViewBenchmark *benchmark, ContrastG
         const char *key = formatted(page.arena, "%zu %s", group->axis,
                                     contrast_summary(page.arena, benchmark, group));
         size_t number = index_add(page.arena, &findings, key);
-        if (number == firsts.count) {
+        if (number >= firsts.count) {
             PUSH(page.arena, &firsts, *group);
             PUSH(page.arena, &values, (Strings){0});
         }
@@ -133,7 +133,7 @@ static void print_skips(Page page, const ReportView *view) {
             if (c->c->status != STATUS_SKIPPED)
                 continue;
             size_t number = index_add(page.arena, &reasons, c->c->reason ? c->c->reason : "");
-            if (number == skips.count)
+            if (number >= skips.count)
                 PUSH(page.arena, &skips, (Skip){0});
             Skip *skip = &skips.items[number];
             if (!skip->cases++ ||

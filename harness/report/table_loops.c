@@ -115,7 +115,7 @@ void print_loops(Page page, const ViewBenchmark *benchmark, Index *printed, Aren
         if (!c->code)
             continue;
         size_t number = index_add(page.arena, &hashes, c->code->hash);
-        if (number == uses.count)
+        if (number >= uses.count)
             PUSH(page.arena, &uses, (LoopUse){c});
         uses.items[number].cases++;
     }

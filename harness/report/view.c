@@ -217,7 +217,7 @@ ReportView report_view(Arena *arena, const Report *report) {
         index_add(arena, &view.ids, c->id);
         ReportBenchmark bare = {benchmark_of_id(arena, c->id)};
         size_t number = index_add(arena, &names, bare.name);
-        if (number == drafts.count)
+        if (number >= drafts.count)
             PUSH(arena, &drafts, (Draft){bare.name, arena_copy(arena, &bare, 1, sizeof bare)});
         PUSH(arena, &drafts.items[number].cases, c);
     }

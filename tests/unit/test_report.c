@@ -133,6 +133,8 @@ static void mutate_tree(Arena *arena, cJSON *root, uint64_t *seed) {
                                           "\"demo/add/new=\\u001b[2J\\u009b\\r\""};
     Nodes parents = {0}, nodes = {0};
     list_nodes(arena, root, &parents, &nodes);
+    if (!nodes.count)
+        return;
     size_t chosen = random_next(seed) % nodes.count;
     cJSON *other = random_next(seed) % 3
                        ? cJSON_Parse(awkward[random_next(seed) % COUNT_OF(awkward)])
@@ -207,10 +209,10 @@ TEST(the_table_shows_every_case_in_100_columns_whatever_their_order) {
         FOR_EACH (line, lines)
             if (display_width(*line) > 100)
                 fail_msg("too wide:\n%s", table);
-        ReportCase first = report.cases.items[0];
-        report.cases.items[0] = report.cases.items[report.cases.count - 1];
-        report.cases.items[report.cases.count - 1] = first;
-        assert_string_equal(table_of(&arena, &report, false), table);
+        Report reversed = {.complete = true};
+        for (size_t i = report.cases.count; i--;)
+            PUSH(&arena, &reversed.cases, report.cases.items[i]);
+        assert_string_equal(table_of(&arena, &reversed, false), table);
         arena_free(&arena);
     }
 }
