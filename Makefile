@@ -120,29 +120,32 @@ lint format:
 
 TREE := $(BUILD)/tree
 SCRIPTS := scripts
-include scripts/pack.mk
 
 # RPATH, unlike RUNPATH, also serves the libraries that the packed libraries need.
-$(BUILD)/relocatable/gpubench: $(BUILD)/harness/cli/main.o $(LIBRARY)
-	@mkdir -p $(@D)
+$(BUILD)/gpubench-relocatable: $(BUILD)/harness/cli/main.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -s -o $@ $^ $(LDLIBS) \
 	    -Wl,--disable-new-dtags,-rpath,'$$ORIGIN/../lib/gpubench'
 
-tree: $(BUILD)/relocatable/gpubench
-	scripts/stage.sh $< $(TREE) $(TOOLS)
+dist: $(BUILD)/gpubench-relocatable
+	scripts/stage.sh $< $(TREE)-dist
+	scripts/dist.sh $(TREE)-dist dist
 
 # What set-up fetched is installed too, so that the source tree can be deleted.
-install: TOOLS := $(wildcard .deps/nvidia)
-install: tree
-gpu-check: $(PROGRAM)
+install:: $(BUILD)/gpubench-relocatable
+	scripts/stage.sh $< $(TREE) $(wildcard .deps/nvidia)
 
-dist: tree
-	scripts/dist.sh $(TREE) $(or $(DIST),dist)
+include scripts/pack.mk
+
+# After sudo, the user could not remove it.
+install::
+	@rm -rf $(TREE)
+
+gpu-check: $(PROGRAM)
 
 clean:
 	rm -rf $(BUILD) $(PROGRAM) gpubench-sanitized dist
 
-.PHONY: run setup setup-tests setup-lint test test-programs check sanitize docs lint format tree dist clean
+.PHONY: run setup setup-tests setup-lint test test-programs check sanitize docs lint format dist clean
 .SECONDARY:
 .DELETE_ON_ERROR:
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

@@ -1,8 +1,8 @@
 #!/bin/bash
-# Usage: install.sh install|uninstall PREFIX TREE
+# Usage: install.sh install PREFIX TREE, or install.sh uninstall PREFIX
 # Installing records each file, so that uninstalling and upgrading remove those and no others.
 set -euo pipefail
-action=$1 prefix=$2 tree=$3
+action=$1 prefix=$2 tree=${3:-.}
 manifest=share/gpubench/installed-files
 
 remove_installed() {

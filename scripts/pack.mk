@@ -15,7 +15,7 @@ gpu-check:
 	@GPUBENCH='$(GPUBENCH)' $(SCRIPTS)/gpu-check.sh $(if $(CHECK_OUT),--out '$(CHECK_OUT)') $(value SELECTION)
 
 # A shell leaves the tilde of PREFIX=~/.local to make.
-install uninstall:
+install uninstall::
 	@$(SCRIPTS)/install.sh $@ '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))' '$(TREE)'
 
 .PHONY: usage gpu-check install uninstall

@@ -85,6 +85,7 @@ const Definition environment_variables[] = {
     {"CUDA_HOME", "A CUDA toolkit in which to look for NVRTC, nvdisasm, ptxas and CCCL."},
     {"GPUBENCH_NVDISASM", "The nvdisasm to use, in place of the newest that is found."},
     {"GPUBENCH_PTXAS", "The ptxas to use, in place of the newest that suits the driver."},
+    {"GPUBENCH_LOCK_DIR", "Holds the locks that keep two runs off one GPU (default: /dev/shm)."},
     {"CUDA_VISIBLE_DEVICES", "The driver's own choice of GPUs. --device counts within it."},
     {0},
 };
