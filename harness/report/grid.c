@@ -56,15 +56,15 @@ static bool print_row(Page page, const Sheet *sheet, const Grid *grid, Part part
     Text line = text_new(page.arena);
     const ViewCase *filled = NULL;
     FOR_EACH (column, part) {
-        const Cell *found = &(Cell){.value = ".", .suffix = ""};
-        FOR_EACH (cell, row)
-            if (compare_on_axes((*cell)->c, column->example, grid->across) == 0)
-                found = *cell;
-        add_cell(&line, column, found->value, found->suffix);
-        if (found->c) {
-            index_add(page.arena, printed, found->c->c->id);
-            filled = found->c;
+        Cell found = {.value = ".", .suffix = ""};
+        for (size_t i = 0; i < row.count; i++) {
+            if (compare_on_axes(row.items[i]->c, column->example, grid->across))
+                continue;
+            found = *row.items[i];
+            filled = found.c;
+            index_add(page.arena, printed, found.c->c->id);
         }
+        add_cell(&line, column, found.value, found.suffix);
     }
     if (!filled)
         return false;

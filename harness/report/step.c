@@ -6,7 +6,7 @@
 #include <string.h>
 
 static const char *counted(Arena *arena, const char *name, unsigned count, unsigned unroll) {
-    return count == unroll ? name : formatted(arena, "%.3g %s", (double)count / unroll, name);
+    return count == unroll ? name : formatted(arena, "%.3g×%s", (double)count / unroll, name);
 }
 
 // The first word that is neither a label nor a predicate.
