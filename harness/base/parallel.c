@@ -50,9 +50,9 @@ size_t cgroup_cpus(const char *root, const char *group) {
 
 size_t usable_cpus(void) {
     cpu_set_t mask;
-    size_t cpus = (size_t)(sched_getaffinity(0, sizeof mask, &mask) == 0
-                               ? CPU_COUNT(&mask)
-                               : sysconf(_SC_NPROCESSORS_ONLN));
+    size_t cpus =
+        (size_t)(sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask)
+                                                               : sysconf(_SC_NPROCESSORS_ONLN));
     Arena arena = {0};
     Strings lines = split(&arena, read_or_empty(&arena, "/proc/self", "cgroup"), "\n");
     FOR_EACH (line, lines) { // "0::/group" in version 2, "4:cpu,cpuacct:/group" in version 1

@@ -69,8 +69,8 @@ static bool check_compiles(const Prepared *prepared, Error *error) {
             return true;
         failure = failure ? failure : prepared->build.variants[i].failure;
     }
-    return !failure ||
-           fail(error, EXIT_BAD_INPUT, "%s does not compile: %s", prepared->own->path, failure);
+    return !failure || fail(error, EXIT_BAD_INPUT, "%s does not compile: %s",
+                            prepared->options->kernel, failure);
 }
 
 static bool build(Arena *arena, Purpose purpose, Toolchain *toolchain, Prepared *prepared,

@@ -86,12 +86,34 @@ static int remove_entry(const char *path, const struct stat *status, int kind, s
     return remove(path);
 }
 
-// ptxas overlooks a loop's own "nounroll" where LLVM has placed the latch before the header, and
-// would then unroll a timed loop. It does heed one for the whole module.
-static Bytes without_unrolling(Arena *arena, Bytes ptx) {
-    const char *text = replaced(arena, ptx.data, "\n.address_size 64\n",
-                                "\n.address_size 64\n.pragma \"nounroll\";\n");
-    return (Bytes){text, strlen(text)};
+// The value of the variable by which kernels/ptx/cluster.h states a kernel's cluster size, or zero.
+static unsigned long cluster_size(Arena *arena, const char *ptx, const char *symbol) {
+    const char *label = formatted(arena, " cluster_size_of_%s = ", symbol);
+    const char *found = strstr(ptx, label);
+    return found ? strtoul(found + strlen(label), NULL, 10) : 0;
+}
+
+// Adds two directives that clang cannot be made to write. One is a kernel's cluster size. The other
+// is "nounroll" for the whole module: ptxas overlooks a loop's own where LLVM has placed the latch
+// before the header, and would then unroll a timed loop.
+static Bytes with_directives(Arena *arena, Bytes ptx) {
+    Text text = text_new(arena);
+    bool has_clusters = strstr(ptx.data, " cluster_size_of_") != NULL;
+    unsigned long blocks = 0;
+    for (const char *line = ptx.data, *end; (end = strchr(line, '\n')); line = end + 1) {
+        if (has_clusters && starts_with(line, ".visible .entry ")) {
+            const char *symbol = line + strlen(".visible .entry ");
+            blocks =
+                cluster_size(arena, ptx.data, copy_prefix(arena, symbol, strcspn(symbol, "(")));
+        } else if (blocks && *line == '{') {
+            text_printf(&text, ".explicitcluster\n.reqnctapercluster %lu, 1, 1\n", blocks);
+            blocks = 0;
+        }
+        text_add_bytes(&text, line, (size_t)(end + 1 - line));
+        if (starts_with(line, ".address_size "))
+            text_add(&text, ".pragma \"nounroll\";\n");
+    }
+    return (Bytes){text.chars, text.length};
 }
 
 bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
@@ -117,7 +139,7 @@ bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
     if (output->complaint)
         output->complaint = replaced(arena, output->complaint, formatted(arena, "%s/", root), "");
     else if (ok)
-        output->ptx = without_unrolling(arena, output->ptx);
+        output->ptx = with_directives(arena, output->ptx);
     return ok;
 }
 

@@ -125,9 +125,10 @@ static void add_renamed(Text *text, Index *registers, const char *line) {
 
 static void count_opcode(Arena *arena, Index *opcodes, ReportCode *code, const char *opcode) {
     size_t number = index_add(arena, opcodes, opcode);
-    if (number == code->opcodes.count)
-        PUSH(arena, &code->opcodes, (OpcodeCount){opcode, 0});
-    code->opcodes.items[number].count++;
+    if (number < code->opcodes.count)
+        code->opcodes.items[number].count++;
+    else
+        PUSH(arena, &code->opcodes, (OpcodeCount){opcode, 1});
 }
 
 ReportCode amd_code(Arena *arena, Instructions instructions) {

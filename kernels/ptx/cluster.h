@@ -4,9 +4,20 @@
 #include <ptx/core.h>
 
 // Without its cluster size, a kernel tests at each barrier whether it is in a cluster at all.
+#ifdef __clang__
+// clang drops cluster_dims, so gpubench turns this variable into the directive in its PTX.
+#define CLUSTER_SIZE_OF(symbol) CLUSTER_SIZE_OF_PASTED(symbol)
+#define CLUSTER_SIZE_OF_PASTED(symbol) cluster_size_of_##symbol
+#define CLUSTER_KERNEL(blocks)                       \
+    extern "C" {                                     \
+    __device__ u32 CLUSTER_SIZE_OF(SYMBOL) = blocks; \
+    }                                                \
+    KERNEL
+#else
 #define CLUSTER_KERNEL(blocks)                                                     \
     extern "C" __global__ __attribute__((cluster_dims(blocks, 1, 1))) void SYMBOL( \
         const Launch launch)
+#endif
 
 // clang-format off
 DEVICE u32 cluster_rank() { return PTX_U32("mov.u32 %0, %%cluster_ctarank;"); }

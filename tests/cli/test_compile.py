@@ -128,7 +128,8 @@ def test_a_dump_holds_every_stage_even_when_warm(gpubench, tmp_path):
 
 def test_a_warm_run_starts_no_tool(gpubench, watched):
     cold = inspect(gpubench, "--filter", FEW, env=watched)
-    result = gpubench("inspect", "--filter", ONE, "--out", "-", env={**watched, "LD_DEBUG": "files"})
+    env = {**watched, "LD_DEBUG": "files"}
+    result = gpubench("inspect", "--filter", ONE, "--out", "-", env=env)
     assert "libcjson" in result.stderr and "libnvrtc" not in result.stderr
     assert disassemblies(watched) == 1
     assert codes(json.loads(result.stdout)).items() < codes(cold).items()
@@ -146,9 +147,9 @@ def test_the_key_covers_the_target_the_unroll_and_the_tools(gpubench, watched):
 def test_damaged_entries_are_built_again(standin, watched):
     arguments = "--filter", ONE, "--passes", 1, "--out", "-"
     first = codes(json.loads(standin(*arguments, env=watched).stdout))
-    for count, damaged in enumerate([entries(watched), None], 2):
-        # First every entry, and then only the cubin that the others name.
-        for entry in damaged or [each for each in entries(watched) if b"\x7fELF" in each.read_bytes()]:
+    # First every entry, and then only the cubin that the others name.
+    for count, mark in enumerate([b"", b"\x7fELF"], 2):
+        for entry in [each for each in entries(watched) if mark in each.read_bytes()]:
             content = bytearray(entry.read_bytes())
             content[len(content) // 2] ^= 1
             entry.write_bytes(content)
@@ -158,17 +159,18 @@ def test_damaged_entries_are_built_again(standin, watched):
 
 def test_concurrent_runs_share_a_cache(gpubench, watched):
     with ThreadPoolExecutor(3) as pool:
-        reports = list(pool.map(lambda _: inspect(gpubench, "--filter", FEW, env=watched), range(3)))
+        runs = [pool.submit(inspect, gpubench, "--filter", FEW, env=watched) for _ in range(3)]
     before = disassemblies(watched)
     warm = inspect(gpubench, "--filter", FEW, env=watched)
     assert disassemblies(watched) == before
-    assert all(report["code"] == warm["code"] for report in reports)
+    assert all(run.result()["code"] == warm["code"] for run in runs)
     assert not [entry for entry in entries(watched) if entry.suffix == ".tmp"]
 
 
 def test_a_cache_that_cannot_be_written_is_no_error(gpubench, tmp_path):
     (tmp_path / "file").touch()
-    assert not gpubench("inspect", "--filter", ONE, env={"XDG_CACHE_HOME": tmp_path / "file"}).stderr
+    result = gpubench("inspect", "--filter", ONE, env={"XDG_CACHE_HOME": tmp_path / "file"})
+    assert "1 ok" in result.stdout and "cannot" not in result.stderr
 
 
 def test_tools_are_found_in_pips_folders(gpubench, watched, tmp_path):

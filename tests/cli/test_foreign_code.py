@@ -175,7 +175,8 @@ def test_an_amd_loop_is_shown_and_compared_but_not_run(standin, tmp_path):
     (tmp_path / "less.ll").write_text("".join(line for line in lines if "barrier.wait" not in line))
     standin("inspect", "--kernel", "less.ll", *amd, "--out", "new.json")
     assert "s_barrier_wait" in standin("compare", "old.json", "new.json", status=1).stdout
-    (tmp_path / "whole.ll").write_text("".join(lines).replace("call i64 @llvm.readcyclecounter()", "add i64 0, 0"))
+    untimed = "".join(lines).replace("call i64 @llvm.readcyclecounter()", "add i64 0, 0")
+    (tmp_path / "whole.ll").write_text(untimed)
     assert "s_endpgm" in opcodes(inspect(standin, "whole.ll", *amd))["user/named_barrier"]
 
     assert "not timed" in standin("--kernel", example, *amd, status=2).stderr

@@ -95,14 +95,18 @@ def test_a_variant_that_does_not_compile_fails_alone(gpubench, kernel):
     assert f"mine.cu({STEP_LINE})" in report["cases"][2]["reason"]
 
 
-@pytest.mark.parametrize("compiler", [(), pytest.param(("--compiler", "clang-22"), marks=needs_llvm)])
+@pytest.mark.parametrize(
+    "compiler", [(), pytest.param(("--compiler", "clang-22"), marks=needs_llvm)]
+)
 def test_compile_errors_point_at_the_line(gpubench, kernel, compiler):
     name = kernel("nonsense()", name='it\'s a "$(touch ran)".cu')
     result = gpubench("inspect", "--kernel", name, *compiler, status=2)
     assert re.search(re.escape(name) + rf"[(:]{STEP_LINE}\b.*nonsense", result.stderr)
 
 
-@pytest.mark.parametrize("top", ["#define N 5", "#define UNROLL 8", "#undef UNROLL\n#define UNROLL 8"])
+@pytest.mark.parametrize(
+    "top", ["#define N 5", "#define UNROLL 8", "#undef UNROLL\n#define UNROLL 8"]
+)
 def test_a_file_cannot_silently_override_an_axis(gpubench, kernel, top):
     gpubench("inspect", "--kernel", kernel("sleep_ns(N)", top), "--set", "N=1", status=2)
 
@@ -283,9 +287,8 @@ def test_every_command_of_the_manual_works(gpubench, tmp_path):
     printed = ""
     for block in re.findall(r"```sh\n(.*?)```", page, re.S):
         for command in block.replace("\\\n", "").splitlines():
-            result = subprocess.run(
-                ["bash", "-c", prelude + command], cwd=tmp_path, env=env, capture_output=True, text=True
-            )
+            argv = ["bash", "-c", prelude + command]
+            result = subprocess.run(argv, cwd=tmp_path, env=env, capture_output=True, text=True)
             assert result.returncode == ("# exits 1" in command), command + result.stderr
             printed += result.stdout
     for line in "".join(re.findall(r"```text\n(.*?)```", page, re.S)).splitlines():
