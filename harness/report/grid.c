@@ -76,10 +76,9 @@ static bool print_row(Page page, const Sheet *sheet, const Grid *grid, Part part
 
 static void print_grid(Page page, const Sheet *sheet, const Grid *grid, Index *printed,
                        size_t *rows) {
-    const Column *end = grid->columns.items + grid->columns.count;
-    for (Part part = {grid->columns.items}; part.items < end && *rows < PAGE_ROWS;
-         part.items += part.count) {
-        for (part.count = 1; part.items + part.count < end && !part.items[part.count].starts_part;)
+    for (size_t next = 0; next < grid->columns.count && *rows < PAGE_ROWS;) {
+        Part part = {&grid->columns.items[next], 1};
+        while (++next < grid->columns.count && !grid->columns.items[next].starts_part)
             part.count++;
         if (*rows)
             page_line(page, "%s", "");
