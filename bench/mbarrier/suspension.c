@@ -21,7 +21,7 @@ static Shape wake_up_shape(const Case *c, const DeviceLimits *device) {
 static void wake_up_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, 1, e->arch >= 90 ? "SYNCS.ARRIVE.TRANS64.A1T0" : "ATOMS.ARRIVE.64");
     expect_polls(c, e, EXPECT_AT_LEAST, 1);
-    expect(e, EXPECT_EXACTLY, 2, "BAR.SYNC*");
+    expect(e, EXPECT_EXACTLY, 1, "BAR.SYNC*");
 }
 
 const Benchmark mbarrier_wake_up = {

@@ -1,6 +1,5 @@
 // One warp arrives after a delay while another waits. They share an SM's clock.
 #include "backing_off.h"
-#include <ptx/barrier.h>
 
 KERNEL {
     constexpr u32 MOST_STEPS = 512;
@@ -8,33 +7,27 @@ KERNEL {
     SHARED(u32, ready_at, MOST_STEPS);
     SHARED(u32, arrived_at, MOST_STEPS);
     SHARED(u32, woke_at, MOST_STEPS);
-    const Address barrier = make_barrier(storage, WARP);
+    // SPACE is the waiter's. A generic arrive would move the clock read beside it by some cycles.
+    storage->scratch = u32(shared_address(space_shared, storage));
+    const Address barrier = make_barrier(storage, WARP), signal = storage->scratch;
+    const bool arrives = warp_uniform(warp_index()) == 0;
 
-    // A waiter that never arrives could fall two phases behind, so each step opens with a barrier.
-    if (warp_uniform(warp_index()) == 0) {
-        // SPACE is the waiter's. A generic arrive would move the clock read beside it by some
-        // cycles.
-        storage->scratch = u32(shared_address(space_shared, storage));
-        const Address signal = storage->scratch;
-        const Timer timer = start_timer();
-        TIMED_LOOP (step) {
-            barrier_sync(1, 2 * WARP);
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        // Without this a waiter that never arrives could fall two phases behind.
+        sync_block();
+        if (arrives) {
             ready_at[step] = read_clock();
             // Up to half as long again, so that the arrive meets every point of the waiter's loop.
             spin_cycles(DELAY_CYCLES + high_half(u64(step * 0x9e3779b9U) * (DELAY_CYCLES / 2)));
             mbarrier_arrive_sink(arrival_arrive, order_release, space_shared, signal);
             arrived_at[step] = read_clock();
-        }
-        stop_timer(launch, timer, 0, ROLE_SUPPORTING);
-    } else {
-        const Timer timer = start_timer();
-        TIMED_LOOP (step) {
-            barrier_sync(1, 2 * WARP);
+        } else {
             wait_backing_off(barrier, step);
             woke_at[step] = read_clock();
         }
-        stop_timer(launch, timer);
     }
+    stop_timer(launch, timer);
 
     sync_block();
     ROLLED for (u32 step = thread_index(); step < STEPS; step += block_threads()) {
