@@ -183,7 +183,7 @@ static Shape counter_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static unsigned counter_unroll(const Case *c) {
-    return axis_is(c, "space", "shared") && !axis_is(c, "method", "cas_loop") ? 16 : 2;
+    return axis_is(c, "space", "global") ? 4 : axis_is(c, "method", "cas_loop") ? 8 : 16;
 }
 
 static void counter_expect(const Case *c, Expectations *e) {
@@ -205,7 +205,7 @@ static const Benchmark counter = {
     .operation =
         "one warp's threads each add one to the same counter and branch on the old value, as "
         "its share of the whole grid's time; `aggregated` is the compiler's own rewrite, and "
-        "`cas_loop` is a load and as many cas as it takes",
+        "`cas_loop` is a load and as many cas as it takes, and then the warp meets",
     .axes = {{"method", "native,aggregated,cas_loop", .contrast = true},
              {"space", "global,shared"},
              {"threads", "32,1,128,1024", .at_launch = true, .min = 1, .max = 1024},

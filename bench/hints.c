@@ -135,7 +135,7 @@ static const Benchmark hot_set = {
     .operation =
         "one warp's access to 32 counters, a sector each, in a set of `l2_percent` of L2's "
         "size; an atom or a load waits for the one before. Four warps on every SM walk the "
-        "set while twelve read a stream of four times L2's size",
+        "set while twelve read a stream of four times L2's size, four loads a thread at a time",
     .axes = PRESSURE_AXES,
     .sweeps = {"hint=none,evict_last set_aside=* l2_percent=*", "hint=* set_aside=*",
                "stream_hint=* l2_percent=12,25,50", "form=red hint=none,evict_last set_aside=max",

@@ -2,6 +2,8 @@
 // words STRIDE bytes apart. A thread waits for its results after every four operations.
 #include "contended.h"
 
+#include <ptx/fence.h>
+
 constexpr u32 IN_FLIGHT = 4;
 
 KERNEL {
@@ -19,6 +21,8 @@ KERNEL {
         if (has_result() && timed_copy % IN_FLIGHT == IN_FLIGHT - 1)
             WAIT_FOR(results);
     }
+    if (!has_result())
+        fence(order_acq_rel, scope_gpu); // or the window would close with reds still queued
     stop_timer(launch, timer, results);
 
     if (sees_final_counts(launch)) {

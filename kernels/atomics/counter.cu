@@ -29,6 +29,8 @@ KERNEL {
             ticket = add_by_cas(counter, launch.one);
         else
             ticket = atomic_update(OP, ORDER, SCOPE, SPACE, counter, launch.one);
+        if (METHOD == method_cas_loop)
+            sync_warp(); // or the lanes that won would run ahead into the next step
         WAIT_FOR(ticket);
     }
     stop_timer(launch, timer, ticket);

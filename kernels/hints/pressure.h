@@ -7,7 +7,7 @@
 #define SCOPE scope_gpu
 #include "atomics/subject.h"
 
-constexpr u32 HOT_THREADS = 128, SECTOR_BYTES = 32, STREAM_LOAD_BYTES = 16;
+constexpr u32 HOT_THREADS = 128, SECTOR_BYTES = 32, STREAM_LOAD_BYTES = 16, STREAM_IN_FLIGHT = 4;
 
 // A thread's way through a region that the whole grid covers in equal strides.
 struct Walk {
@@ -33,14 +33,14 @@ DEVICE u32 play_role(const Launch &launch, bool is_measured, Address finished, u
     const Timer timer = start_timer();
     if (is_measured) {
         TIMED_LOOP (step)
-            step_once();
+            step_once(timed_copy);
         stop_timer(launch, timer, result);
         atomic_reduce(op_add, order_relaxed, scope_cta, space_shared, finished, launch.one);
         return STEPS;
     }
     u32 steps = 0;
     ROLLED for (; steps == 0 || load_volatile(space_shared, finished) != others; steps += UNROLL) {
-        UNROLLED for (u32 copy = 0; copy < UNROLL; copy++) step_once();
+        UNROLLED for (u32 copy = 0; copy < UNROLL; copy++) step_once(copy);
     }
     stop_timer(launch, timer, result, ROLE_SUPPORTING);
     return steps;
@@ -52,7 +52,7 @@ DEVICE void walk_hot_set(const Launch &launch, bool is_measured, Address finishe
     const Bits operand = hidden(operand_for(OP, TYPE), launch.one);
     u32 result = 0;
     const u32 others = block_threads() - HOT_THREADS;
-    const u32 steps = play_role(launch, is_measured, finished, others, result, [&] {
+    const u32 steps = play_role(launch, is_measured, finished, others, result, [&](u32) {
         const Address counter = address_after(launch, next_address(walk), result);
         const Bits old = operate(counter, operand, operand, policy);
         result = has_result() ? old.x : 0;
@@ -75,8 +75,11 @@ DEVICE void read_stream(const Launch &launch, bool is_measured, Address finished
                            block_threads() - HOT_THREADS, STREAM_LOAD_BYTES);
     const u64 policy = create_policy(hint_evict_first, 0, 0);
     u32 seen = 0;
-    play_role(launch, is_measured, finished, HOT_THREADS, seen,
-              [&] { seen |= all_words(type_b128, load_stream(next_address(walk), policy)); });
+    play_role(launch, is_measured, finished, HOT_THREADS, seen, [&](u32 copy) {
+        seen |= all_words(type_b128, load_stream(next_address(walk), policy));
+        if (copy % STREAM_IN_FLIGHT == STREAM_IN_FLIGHT - 1)
+            walk.first = address_after(launch, walk.first, seen);
+    });
     CHECK(seen == 0);
 }
 
