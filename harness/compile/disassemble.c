@@ -100,8 +100,9 @@ bool disassemble(Arena *arena, const Tool *nvdisasm, Bytes cubin, Functions *fun
     if (ok && (result.status != 0 || !parse_disassembly(arena, result.out, functions)))
         ok = fail(error, EXIT_UNAVAILABLE, "%s (%s) cannot disassemble the code: %s",
                   nvdisasm->path, nvdisasm->version,
-                  result.err.size ? join(&scratch, split(&scratch, result.err.data, " \n"), " ")
-                                  : "its output is not the JSON expected");
+                  result.status > 128 ? "it crashed"
+                  : result.err.size   ? join(&scratch, split(&scratch, result.err.data, " \n"), " ")
+                                      : "its output is not the JSON expected");
     arena_free(&scratch);
     return ok;
 }

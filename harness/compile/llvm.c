@@ -68,17 +68,19 @@ bool find_llc(Arena *arena, const char *chosen, const Target *target, int most_p
               Error *error) {
     enum { NEWEST = 40, OLDEST = 14 };
     const char *help = formatted(arena, "-mtriple=%s -mattr=help", triple_of(target));
-    if (identify(arena, "llc", "LLVM", chosen ? chosen : "llc", help, most_ptx, tool, error) &&
-        knows_target(tool, target, error))
-        return true;
-    // Debian and Ubuntu put the release in the name.
-    for (int release = NEWEST; !chosen && release >= OLDEST; release--) {
-        const char *name = formatted(arena, "llc-%d", release);
+    bool found =
+        identify(arena, "llc", "LLVM", chosen ? chosen : "llc", help, most_ptx, tool, error);
+    // Debian and Ubuntu put the release in the name, and leave the plain name to an old one.
+    long plain = found ? strtol(tool->version, NULL, 10) : OLDEST - 1;
+    for (long release = NEWEST; !chosen && release > plain; release--) {
+        const char *name = formatted(arena, "llc-%ld", release);
         if (find_program(arena, name))
             return identify(arena, "llc", "LLVM", name, help, most_ptx, tool, error) &&
                    knows_target(tool, target, error);
     }
-    return chosen ? false : fail(error, EXIT_UNAVAILABLE, "%s with --llc", error->message);
+    if (!found && !chosen)
+        return fail(error, EXIT_UNAVAILABLE, "%s with --llc", error->message);
+    return found && knows_target(tool, target, error);
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place) {

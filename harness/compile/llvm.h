@@ -4,7 +4,7 @@
 #include "compile/toolchain.h"
 
 // These set `tool->ptx` to the newest PTX ISA that the tool has up to `most_ptx`, and check that
-// it knows the target. A null `chosen` llc is looked for on PATH.
+// it knows the target. A null `chosen` llc is the newest on PATH.
 bool find_clang(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
                 Error *error);
 bool find_llc(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,

@@ -120,3 +120,35 @@ bool cubin_parse(Arena *arena, const char *name, Bytes file, Cubin *cubin, Error
     read_sections(arena, &elf, cubin);
     return !elf.damaged || fail(error, EXIT_BAD_INPUT, "%s is a truncated or damaged cubin", name);
 }
+
+static bool names_function(Elf *elf, Elf64_Shdr relocations, const char *entry) {
+    Elf64_Rel relocation; // also the start of an Elf64_Rela
+    Elf64_Sym symbol = {0};
+    memcpy(&relocation, entry, sizeof relocation);
+    Bytes found = slice(elf, content_of(elf, section_at(elf, relocations.sh_link)),
+                        ELF64_R_SYM(relocation.r_info) * sizeof symbol, sizeof symbol);
+    memcpy(&symbol, found.data, found.size);
+    return ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+}
+
+Bytes cubin_without_variables(Arena *arena, Bytes file) {
+    char *copy = arena_copy(arena, file.data, file.size + 1, 1);
+    Elf elf = {file};
+    memcpy(&elf.header, file.data, sizeof elf.header);
+    for (size_t i = 0; i < elf.header.e_shnum; i++) {
+        Elf64_Shdr section = section_at(&elf, i);
+        if ((section.sh_type != SHT_REL && section.sh_type != SHT_RELA) ||
+            !(section_at(&elf, section.sh_info).sh_flags & SHF_EXECINSTR))
+            continue;
+        size_t size = section.sh_type == SHT_REL ? sizeof(Elf64_Rel) : sizeof(Elf64_Rela);
+        Bytes entries = content_of(&elf, section);
+        section.sh_size = 0;
+        for (size_t at = 0; at + size <= entries.size; at += size)
+            if (names_function(&elf, section, entries.data + at)) {
+                memcpy(copy + section.sh_offset + section.sh_size, entries.data + at, size);
+                section.sh_size += size;
+            }
+        memcpy(copy + elf.header.e_shoff + i * sizeof section, &section, sizeof section);
+    }
+    return (Bytes){copy, file.size};
+}

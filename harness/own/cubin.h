@@ -18,3 +18,8 @@ typedef struct {
 
 // `name` stands for the file in errors, which carry EXIT_BAD_INPUT. Any bytes are safe.
 bool cubin_parse(Arena *arena, const char *name, Bytes file, Cubin *cubin, Error *error);
+
+// A copy to disassemble, of a cubin that cubin_parse has accepted. Its code refers to no variable
+// by name: nvdisasm 13.2 crashes on a shared one when it prints JSON, and names would enter the
+// hash.
+Bytes cubin_without_variables(Arena *arena, Bytes file);

@@ -57,7 +57,7 @@ static bool take_from_cubin(Arena *arena, const Foreign *foreign, Bytes image, b
     Cubin cubin;
     Functions functions = {0}, taken = {0};
     if (!cubin_parse(arena, foreign->file->path, image, &cubin, error) ||
-        !list_code(arena, foreign, image, &functions, error))
+        !list_code(arena, foreign, cubin_without_variables(arena, image), &functions, error))
         return false;
     if (foreign->file->route == BY_NOTHING)
         foreign->toolchain->compiler.version = cubin.version ? cubin.version : "unknown";

@@ -73,6 +73,17 @@ def test_each_function_of_ptx_is_a_case(gpubench, ptx):
     assert audits == ["failed", "passed", "passed"]
 
 
+def test_a_function_may_use_a_shared_variable(gpubench, tmp_path):
+    head = PTX[: PTX.index(".extern")]
+    body = ".shared .b64 NAME;\n.visible .func f() { mbarrier.arrive.shared.b64 _, [NAME]; }\n"
+    hashes = set()
+    for name in "one", "other":
+        (tmp_path / "shared.ptx").write_text(head + body.replace("NAME", name))
+        report = inspect(gpubench, "shared.ptx", "--expect", "SYNCS.ARRIVE")
+        hashes.add(report["cases"][0]["code"])
+    assert len(hashes) == 1
+
+
 def test_run_refuses_what_it_cannot_launch(standin, ptx):
     for name, reason in ("uncalled", "not a kernel"), ("windowed", "8 bytes"), ("loopless", "loop"):
         assert reason in standin("--kernel", ptx, "--filter", name, status=2).stderr

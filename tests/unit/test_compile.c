@@ -201,6 +201,8 @@ TEST(a_damaged_cubin_is_refused_or_read_within_its_bounds) {
             copy[random_next(&seed) % size] = (char)random_next(&seed);
         bool read = cubin_parse(&scratch, "damaged", (Bytes){copy, size}, &cubin, &error);
         assert_false(cut && read);
+        if (read)
+            assert_int_equal(cubin_without_variables(&scratch, (Bytes){copy, size}).size, size);
         arena_free(&scratch);
     }
 }
