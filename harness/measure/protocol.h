@@ -51,6 +51,7 @@ typedef struct {
     double tail_cycles, tail_ns;
     unsigned samples, disturbed_samples;
     uint64_t l2_set_aside;
+    double seconds; // that the worker spent on it
 } Cost;
 
 typedef enum {

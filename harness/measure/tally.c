@@ -81,6 +81,7 @@ void tally_cost(Tally *tally, size_t number, const Cost *cost) {
     add_pass(tally->arena, &c->ns, &own->tail_ns, cost->ns, cost->tail_ns);
     c->samples += cost->samples;
     c->disturbed_samples += cost->disturbed_samples;
+    c->measuring_seconds += cost->seconds;
     c->l2_set_aside = (double)cost->l2_set_aside;
     tally->results++;
 }
@@ -102,6 +103,7 @@ void tally_drop(Tally *tally, size_t number, CaseStatus status, const char *reas
     c->cycles = c->ns = (Timing){0};
     c->map = (CostMap){0};
     c->samples = c->disturbed_samples = 0;
+    c->measuring_seconds = 0;
     tally->cases[number].runnable = false;
     tally->results += status != STATUS_SKIPPED;
 }

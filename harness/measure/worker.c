@@ -96,6 +96,7 @@ static const char *obstacle(const Mission *mission, const Job *job) {
 
 // Returns false when the context is of no more use.
 static bool run_job(Session *session, Arena *arena, const Job *job, Error *error) {
+    double started = monotonic_seconds();
     Task task = {0};
     Answer answer = {ANSWER_MEASURED};
     double *cells = NULL;
@@ -106,6 +107,7 @@ static bool run_job(Session *session, Arena *arena, const Job *job, Error *error
     if (!ok && cu.StreamSynchronize(session->stream) != CUDA_SUCCESS)
         return false;
     task_end(&task);
+    answer.cost.seconds = monotonic_seconds() - started;
     if (!ok)
         return send_reason(ANSWER_FAILED, error->message);
     return skip ? send_reason(ANSWER_SKIPPED, skip) : send_answer(answer, cells);

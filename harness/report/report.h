@@ -39,6 +39,7 @@ typedef struct {
     double glue; // instructions per operation besides the expected ones
     Timing cycles, ns;
     unsigned samples, disturbed_samples; // over all passes
+    double measuring_seconds;            // likewise; with loading its kernel and clearing memory
     double drift_percent;  // how far its level can move with no change; its least threshold
     const char *unstable;  // why the timing cannot be judged, such as throttling; else null
     const char *verdict;   // what `nightly` made of it, such as "regressed"; else null

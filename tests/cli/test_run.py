@@ -53,6 +53,7 @@ def test_a_report_holds_five_passes_and_what_explains_them(measure):
     assert device["timer_tick_ns"] == 32
     assert device["event_ratio"] == pytest.approx(1, rel=1e-3)
     assert 0 < report["measuring_seconds"] + report["startup_seconds"] <= report["seconds"]
+    assert 0 < case["measuring_seconds"] < report["seconds"]
     assert report["complete"] and report["host"]["cpus"] >= 1
 
 
