@@ -248,7 +248,7 @@ static const Benchmark block_round = {
 
 static void producer_consumer_expect(const Case *c, Expectations *e) {
     bool is_named = axis_is(c, "primitive", "named");
-    expect_exchange(c, e, 2, is_named ? 2 : 4);
+    expect_exchange(c, e, 2, 2);
     expect(e, EXPECT_EXACTLY, is_named ? 2 : 0, "BAR.ARV");
 }
 

@@ -171,19 +171,19 @@ static const char *hand_off_illegal(const Case *c) {
 }
 
 static void hand_off_expect(const Case *c, Expectations *e) {
-    bool by_bytes = axis_is(c, "via", "st_async,red_async,bulk_copy");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "st_async"), "STAS");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "red_async"), "REDAS.ADD");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "bulk_copy"), "UBLKCP.S.S");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "mbarrier"), "SYNCS.ARRIVE.TRANS64.RED.A1T0");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "flag"), "ST.E.STRONG.GPU");
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "mbarrier,flag,barrier"), "ST.E");
-    expect_ordering(e, by_bytes ? 0 : axis_is(c, "via", "barrier") ? 2 : 1, 1);
-    expect(e, EXPECT_EXACTLY, axis_is(c, "via", "bulk_copy,flag,pull"), "BAR.SYNC*");
-    if (axis_is(c, "via", "barrier"))
+    bool by_bytes = axis_is(c, "carrier", "st_async,red_async,bulk_copy");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "st_async"), "STAS");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "red_async"), "REDAS.ADD");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "bulk_copy"), "UBLKCP.S.S");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "mbarrier"), "SYNCS.ARRIVE.TRANS64.RED.A1T0");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "flag"), "ST.E.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "mbarrier,flag,barrier"), "ST.E");
+    expect_ordering(e, by_bytes ? 0 : axis_is(c, "carrier", "barrier") ? 2 : 1, 1);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "carrier", "bulk_copy,flag,pull"), "BAR.SYNC*");
+    if (axis_is(c, "carrier", "barrier"))
         expect_cluster_barriers(e, 2);
-    else if (axis_is(c, "via", "flag,pull"))
-        expect(e, EXPECT_AT_LEAST, 1, axis_is(c, "via", "pull") ? "LD.E.STRONG.GPU" : "LDS");
+    else if (axis_is(c, "carrier", "flag,pull"))
+        expect(e, EXPECT_AT_LEAST, 1, axis_is(c, "carrier", "pull") ? "LD.E.STRONG.GPU" : "LDS");
     else
         expect(e, EXPECT_AT_LEAST, 1, "SYNCS.PHASECHK.TRANS64.TRYWAIT");
 }
@@ -196,7 +196,8 @@ static const Benchmark hand_off = {
         "store and then a remote arrive, the cluster barrier or a remote flag; by an async write "
         "or a bulk copy that completes an mbarrier; or pulled, with its flag, from the sender's "
         "memory. A flag or a bulk copy is one thread's, after a block barrier",
-    .axes = {{"via", "mbarrier,st_async,red_async,bulk_copy,barrier,flag,pull", .contrast = true},
+    .axes = {{"carrier", "mbarrier,st_async,red_async,bulk_copy,barrier,flag,pull",
+              .contrast = true},
              SENDERS_AXIS("1,32,128", 256)},
     .illegal = hand_off_illegal,
     .needs = needs_sm_90,
@@ -213,7 +214,8 @@ const Suite cluster_suite = {
     .ladder = {{"load from a peer block", "cluster/load/op=ld/target=peer/cluster_blocks=2"},
                {"cluster barrier, 2 blocks",
                 "cluster/barrier/order=release/cluster_blocks=2/threads=128"},
-               {"hand-off to a peer block by st.async", "cluster/hand_off/via=st_async/threads=32"},
+               {"hand-off to a peer block by st.async",
+                "cluster/hand_off/carrier=st_async/threads=32"},
                {"hand-off to a peer block by store and arrive",
-                "cluster/hand_off/via=mbarrier/threads=32"}},
+                "cluster/hand_off/carrier=mbarrier/threads=32"}},
 };

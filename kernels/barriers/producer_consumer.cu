@@ -9,21 +9,33 @@ struct Signal {
 };
 
 DEVICE void give(Signal signal) {
-    if (PRIMITIVE == primitive_syncthreads)
-        sync_block();
-    else if (PRIMITIVE == primitive_named)
+    if (PRIMITIVE == primitive_named)
         barrier_arrive(signal.id, signal.threads);
     else
         arrive(signal.barrier);
 }
 
 DEVICE void take(Signal signal, u32 phase) {
-    if (PRIMITIVE == primitive_syncthreads)
-        sync_block();
-    else if (PRIMITIVE == primitive_named)
+    if (PRIMITIVE == primitive_named)
         barrier_sync(signal.id, signal.threads);
     else
         wait_for(signal.barrier, phase);
+}
+
+// The whole block must run the same __syncthreads, so here the two sides share a loop.
+DEVICE void run_in_step(const Launch &launch, volatile u32 *word, bool produces) {
+    u32 sum = 0;
+    const Timer timer = start_timer();
+    TIMED_LOOP (step) {
+        if (produces)
+            *word = step;
+        sync_block();
+        if (!produces)
+            sum += *word;
+        sync_block();
+    }
+    stop_timer(launch, timer, sum);
+    CHECK(produces || sum == STEPS / 2 * (STEPS - 1));
 }
 
 KERNEL {
@@ -34,7 +46,10 @@ KERNEL {
     const Signal empty = {EMPTY, threads, make_barrier(storage + 1, half)};
     volatile u32 *word = words + thread_index() % half;
 
-    if (warp_uniform(thread_index()) < half) {
+    const bool produces = warp_uniform(thread_index()) < half;
+    if (PRIMITIVE == primitive_syncthreads) {
+        run_in_step(launch, word, produces);
+    } else if (produces) {
         const Timer timer = start_timer();
         TIMED_LOOP (step) {
             *word = step;

@@ -20,7 +20,8 @@ struct Link {
 };
 
 DEVICE bool is_by_bytes() {
-    return VIA == via_st_async || VIA == via_red_async || VIA == via_bulk_copy;
+    return CARRIER == carrier_st_async || CARRIER == carrier_red_async ||
+           CARRIER == carrier_bulk_copy;
 }
 
 DEVICE void send_by_bulk_copy(const Link &link, u32 value) {
@@ -34,20 +35,20 @@ DEVICE void send_by_bulk_copy(const Link &link, u32 value) {
 
 // Messages are numbered from zero in each direction.
 DEVICE void send(Link &link, u32 number, u32 value) {
-    if (VIA == via_st_async) {
+    if (CARRIER == carrier_st_async) {
         st_async(link.their_word, value, link.their_barrier);
-    } else if (VIA == via_red_async) {
+    } else if (CARRIER == carrier_red_async) {
         red_async_add(link.their_word, value - link.last_sent, link.their_barrier);
         link.last_sent = value;
-    } else if (VIA == via_bulk_copy) {
+    } else if (CARRIER == carrier_bulk_copy) {
         send_by_bulk_copy(link, value);
-    } else if (VIA == via_pull) {
+    } else if (CARRIER == carrier_pull) {
         store_weak(space_shared, link.my_word, value);
         sync_block();
         if (link.leads)
             atomic_store(order_release, scope_cluster, space_shared, link.my_barrier + FLAG_OFFSET,
                          number + 1);
-    } else if (VIA == via_flag) {
+    } else if (CARRIER == carrier_flag) {
         store_weak(space_cluster, link.their_word, value);
         sync_block();
         if (link.leads)
@@ -55,7 +56,7 @@ DEVICE void send(Link &link, u32 number, u32 value) {
                          link.their_barrier + FLAG_OFFSET, number + 1);
     } else {
         store_weak(space_cluster, link.their_word, value);
-        if (VIA == via_barrier)
+        if (CARRIER == carrier_barrier)
             sync_cluster();
         else
             mbarrier_arrive_remote(order_release, scope_cluster, link.their_barrier);
@@ -63,17 +64,17 @@ DEVICE void send(Link &link, u32 number, u32 value) {
 }
 
 DEVICE u32 receive(const Link &link, u32 number) {
-    if (VIA == via_pull) {
+    if (CARRIER == carrier_pull) {
         POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_cluster,
                                 link.their_barrier + FLAG_OFFSET) <= number) {
         }
         return load_weak(space_cluster, link.their_word);
     }
-    if (VIA == via_flag) {
+    if (CARRIER == carrier_flag) {
         POLL_WHILE (atomic_load(order_acquire, scope_cluster, space_shared,
                                 link.my_barrier + FLAG_OFFSET) <= number) {
         }
-    } else if (VIA == via_barrier) {
+    } else if (CARRIER == carrier_barrier) {
         sync_cluster();
     } else {
         if (is_by_bytes())
@@ -91,7 +92,7 @@ CLUSTER_KERNEL(2) {
                  in_peer(mailbox->inbox + me),
                  make_barrier(&mailbox->barrier, is_by_bytes() ? 1 : block_threads()),
                  in_peer(&mailbox->barrier),
-                 VIA == via_bulk_copy ? (bytes + 15) / 16 * 16 : bytes,
+                 CARRIER == carrier_bulk_copy ? (bytes + 15) / 16 * 16 : bytes,
                  0,
                  me == 0};
     fence_async_proxy_shared();

@@ -29,6 +29,8 @@ ALWAYS_CAUGHT = {
     "past_shared_memory": "outside the block's shared memory",
     "misaligned": "not a multiple of 4",
     "crossed_barriers": "deadlock +64 in bar.sync",
+    "two_block_barriers": r"split between .*cpp:(\d+) and .*cpp:(?!\1)",
+    "one_helper_in_two_loops": r"split between .*cpp:(\d+) and .*cpp:\1 ",
     "barrier_sixteen": "0 to 15",
     "barrier_count": "count of 48",
     "lane_outside_mask": "outside its mask",

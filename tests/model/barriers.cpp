@@ -44,6 +44,8 @@ void try_barrier(NamedBarrier &barrier) {
         return;
     for (Thread *thread : barrier.waiting)
         thread->tally = barrier.tally;
+    if (!barrier.count)
+        current->block->sync_site.reset();
     barrier.warps = 0;
     barrier.tally = {};
     release(barrier);
@@ -75,11 +77,6 @@ void try_warp_arrival(Warp &warp) {
 }
 
 void use_barrier(BarrierCall call, bool vote) {
-    operation();
-    REQUIRE(call.id < 16, "barrier %u: named barriers are 0 to 15", call.id);
-    REQUIRE(call.count % WARP == 0 && call.count < position->threads + WARP &&
-                (call.count || call.waits),
-            "a barrier's count of %u is not a multiple of 32 within the block", call.count);
     Warp &warp = *current->warp;
     REQUIRE(warp.at_barrier.waiting.empty() ||
                 (warp.call.id == call.id && warp.call.count == call.count &&
@@ -90,6 +87,14 @@ void use_barrier(BarrierCall call, bool vote) {
     join(warp.at_barrier, call.waits ? "bar.sync" : "bar.arrive");
     try_warp_arrival(warp);
     await_release();
+}
+
+void use_named_barrier(BarrierCall call) {
+    operation();
+    REQUIRE(call.id < 16, "barrier %u: named barriers are 0 to 15", call.id);
+    REQUIRE(call.count % WARP == 0 && call.count < position->threads + WARP && call.count,
+            "a barrier's count of %u is not a multiple of 32 within the block", call.count);
+    use_barrier(call, false);
 }
 
 void try_cluster(Cluster &cluster) {
@@ -119,13 +124,29 @@ const Lanes &warp_exchange(const char *instruction, u32 mask, u64 value) {
     return lanes;
 }
 
-Tally barrier_sync(u32 id, u32 count, bool vote) {
-    use_barrier({id, count, true}, vote);
+Tally block_sync(Site site, bool vote) {
+    operation();
+    Block &block = *current->block;
+    if (!block.sync_site) {
+        block.sync_site = site;
+        block.sync_loop_line = current->loop_line;
+    }
+    const Site first = *block.sync_site;
+    REQUIRE(first.line == site.line && strcmp(first.file, site.file) == 0 &&
+                block.sync_loop_line == current->loop_line,
+            "the block is split between two block barriers, at %s:%d and %s:%d or in two loops: "
+            "use a named barrier",
+            first.file, first.line, site.file, site.line);
+    use_barrier({0, 0, true}, vote);
     return current->tally;
 }
 
+void barrier_sync(u32 id, u32 count) {
+    use_named_barrier({id, count, true});
+}
+
 void barrier_arrive(u32 id, u32 count) {
-    use_barrier({id, count, false}, false);
+    use_named_barrier({id, count, false});
 }
 
 void cluster_arrive() {

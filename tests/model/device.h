@@ -33,8 +33,15 @@ void operation();
 void pass_cycles(u64 cycles);
 u64 read_cycles();
 u64 read_cycles64(); // also charges Machine.overhead_cycles
-// Gives a cost to trips that hold no operation, such as those of plain arithmetic.
-void begin_trip();
+
+// One pass through an unrolled loop. It gives a cost to trips that hold no operation, such as those
+// of plain arithmetic, and tells apart the copies of a helper that two loops call.
+struct Trip {
+    explicit Trip(int line);
+    ~Trip();
+    Trip(const Trip &) = delete;
+    int outer_line;
+};
 
 // Memory. Plain pointers work as well, but nothing checks them and a write wakes pollers late.
 
@@ -107,11 +114,19 @@ struct Lanes {
 };
 const Lanes &warp_exchange(const char *instruction, u32 mask, u64 value);
 
-// bar.sync, bar.red and bar.arrive. A count of zero is the whole block.
+// Where a kernel calls a wrapper that takes this as a default argument.
+struct Site {
+    Site(const char *in = __builtin_FILE(), int at = __builtin_LINE()) : file(in), line(at) {}
+    const char *file;
+    int line;
+};
+
+// Barrier 0 without a count, which the whole block must reach by one instruction.
 struct Tally {
     u32 threads, votes;
 };
-Tally barrier_sync(u32 id, u32 count, bool vote = false);
+Tally block_sync(Site site, bool vote = false);
+void barrier_sync(u32 id, u32 count);
 void barrier_arrive(u32 id, u32 count);
 
 void cluster_arrive();

@@ -9,7 +9,8 @@ namespace model {
 // The virtual clock. Each thread has its own, which waits catch up with whatever they waited for,
 // so a loop of N operations takes N * OPERATION_CYCLES under any schedule and at any width.
 // Operations are this slow so that a few dozen fill a timing window.
-constexpr u64 OPERATION_CYCLES = 8000, CLOCK_READ_CYCLES = 64, CYCLES_PER_NS = 2, TIMER_TICK_NS = 32;
+constexpr u64 OPERATION_CYCLES = 8000, CLOCK_READ_CYCLES = 64, CYCLES_PER_NS = 2,
+              TIMER_TICK_NS = 32;
 
 constexpr u32 MAX_BLOCK_THREADS = 1024, MAX_STATIC_SHARED = 48 << 10, MAX_SHARED = 227 << 10;
 

@@ -217,9 +217,13 @@ u64 read_cycles64() {
     return cycles;
 }
 
-void begin_trip() {
+Trip::Trip(int line) : outer_line(std::exchange(current->loop_line, line)) {
     if (std::exchange(current->trip_is_empty, true))
         current->clock += variant.unroll * state.machine.operation_cycles;
+}
+
+Trip::~Trip() {
+    current->loop_line = outer_line;
 }
 
 void wake(Thread *thread, u64 time) {

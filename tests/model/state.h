@@ -34,6 +34,7 @@ struct Thread {
     Poll *poll = nullptr;
     u64 clock = 0;
     bool paid_overhead = false, trip_is_empty = false;
+    int loop_line = 0; // of the innermost unrolled loop
     Tally tally = {};
     u64 cluster_arrivals = 0, cluster_waits = 0;
     std::vector<Copy> copies;
@@ -77,6 +78,9 @@ struct Block {
     unsigned char *shared;
     Warp warps[MAX_BLOCK_THREADS / WARP];
     NamedBarrier barriers[16];
+    // Where the first thread to reach the block barrier did so, until it completes.
+    std::optional<Site> sync_site;
+    int sync_loop_line;
 };
 
 struct Cluster : Gathering {

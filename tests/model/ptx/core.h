@@ -6,8 +6,8 @@
 #define DEVICE static inline
 #define KERNEL static void kernel_body(const Launch launch)
 #define UNROLL (+model::variant.unroll)
-#define UNROLLED                    \
-    switch (model::begin_trip(); 0) \
+#define UNROLLED                                       \
+    switch (const model::Trip model_trip(__LINE__); 0) \
     default:
 #define ROLLED
 
@@ -35,7 +35,7 @@ DEVICE u32 read_globaltimer_lo() { return u32(read_globaltimer()); }
 DEVICE void sleep_ns(u32 ns) { model::pass_cycles(ns * model::CYCLES_PER_NS); }
 DEVICE void spin_cycles(u32 cycles) { model::pass_cycles(cycles); }
 
-DEVICE void sync_block() { model::barrier_sync(0, 0); }
+DEVICE void sync_block(model::Site site = {}) { model::block_sync(site); }
 DEVICE void sync_warp() { model::warp_exchange("bar.warp.sync", ~0U, 0); }
 // clang-format on
 

@@ -97,6 +97,24 @@ void peer_store(bool before, bool after) {
     }
 }
 
+void two_block_barriers(Launch) {
+    if (warp_index() == 0)
+        sync_block();
+    if (warp_index() == 1)
+        sync_block();
+}
+
+void one_helper_in_two_loops(Launch launch) {
+    const auto meet = [] { sync_block(); };
+    launch.trips = 1;
+    if (warp_index() == 0)
+        TIMED_LOOP (step)
+            meet();
+    if (warp_index() == 1)
+        TIMED_LOOP (step)
+            meet();
+}
+
 struct Scenario {
     const char *name;
     model::Grid grid; // blocks, threads, cluster_blocks, shared_bytes, cooperative
@@ -126,6 +144,8 @@ const Scenario scenarios[] = {
     {"misaligned", {}, [](Launch) { load_weak(S, shared_words() + 2); }},
     {"crossed_barriers", {1, 64}, [](Launch) { model::barrier_sync(1 + warp_index(), 64); }},
     {"barrier_after_exits", {1, 80}, [](Launch) { if (thread_index() % 48 < 8) sync_block(); }},
+    {"two_block_barriers", {1, 64}, two_block_barriers},
+    {"one_helper_in_two_loops", {1, 64}, one_helper_in_two_loops},
     {"barrier_sixteen", {1, 32}, [](Launch) { model::barrier_sync(16, 32); }},
     {"barrier_count", {1, 64}, [](Launch) { model::barrier_sync(1, 48); }},
     {"arrive_before_reset", {1, 64}, [](Launch) { model::barrier_arrive(1, 64), model::barrier_arrive(1, 64); }},
