@@ -194,7 +194,7 @@ static const Benchmark named = {
     .axes = {{"barriers", "1,2,4,8,15", .contrast = true, .at_launch = true, .min = 1, .max = 15},
              {"number", "register,constant", .contrast = true},
              COUNT_AXIS("32,64,128,256,512,1024", 32)},
-    .sweeps = {"number=* threads=*", "barriers=* threads=32,64,128"},
+    .sweeps = {"number=* threads=*", "barriers=*", "barriers=2,4,8 threads=64,128"},
     .illegal = named_illegal,
     .shape = named_shape,
     .unroll = 128,
