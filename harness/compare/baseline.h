@@ -3,7 +3,7 @@
 #pragma once
 
 #include "compare/catalog.h"
-#include "compare/rule.h"
+#include "report/rule.h"
 
 enum {
     BASELINE_NIGHTS = 14,

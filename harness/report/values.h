@@ -3,7 +3,7 @@
 
 #include "report/report.h"
 
-// Below these a ratio is mostly noise, so a contrast gives a difference.
+// Below these a cost or a change is mostly noise: there is no ratio, and no regression.
 #define SMALLEST_CYCLES 0.1
 #define SMALLEST_NS 0.05
 

@@ -1,4 +1,4 @@
-#include "compare/rule.h"
+#include "report/rule.h"
 
 #include "report/values.h"
 
@@ -12,7 +12,7 @@ const char *const verdict_names[VERDICT_COUNT] = {
 const char *const unit_names[UNIT_COUNT] = {"cycles", "ns"};
 
 // Near zero, any percentage is noise.
-static const double smallest_change[UNIT_COUNT] = {0.1, 0.05};
+static const double smallest_change[UNIT_COUNT] = {SMALLEST_CYCLES, SMALLEST_NS};
 
 Range range_of(const ReportCase *c, Unit unit) {
     const Timing *timing = unit == UNIT_CYCLES ? &c->cycles : &c->ns;
