@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-extern const Benchmark probe_benchmark;
-
 // The model's own UNROLL stays, even where a user's file makes it an axis.
 static const char *model_macro(Arena *arena, const Axis *axis) {
     return same(axis_macro(arena, axis), "UNROLL") ? "UNROLL_AXIS" : axis_macro(arena, axis);
