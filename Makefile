@@ -92,11 +92,12 @@ test: setup-tests
 
 test-programs: $(PROGRAM) $(UNIT_TESTS) $(TEST_NEEDS)
 
+# The unit tests do not lie beside .deps, but the tool finder also searches PYTHONPATH.
 check: export GPUBENCH_TEST_CACHE ?= $(CURDIR)/build/cache
 check: export XDG_CACHE_HOME = $(GPUBENCH_TEST_CACHE)
 check: export GPUBENCH_TEST_OLD_NVRTC = $(OLD_NVRTC)
 check: test-programs
-	@scripts/unit-tests.sh $(UNIT_TESTS)
+	@PYTHONPATH='$(CURDIR)/.deps':$$PYTHONPATH scripts/unit-tests.sh $(UNIT_TESTS)
 	GPUBENCH='$(abspath $(PROGRAM))' GPUBENCH_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest $(TESTS)
 
 # The program lies beside ./gpubench so that it finds .deps and results/reference as that does.
