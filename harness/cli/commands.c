@@ -12,15 +12,7 @@ extern const Command doctor_command;
 extern const Command help_command;
 
 const Command *const commands[] = {
-    &run_command,
-    &inspect_command,
-    &list_command,
-    &show_command,
-    &compare_command,
-    &nightly_command,
-    &plot_command,
-    &export_command,
-    &doctor_command,
-    &help_command,
-    NULL,
+    &run_command,     &inspect_command, &list_command, &show_command,
+    &compare_command, &nightly_command, &plot_command, &export_command,
+    &doctor_command,  &help_command,    NULL,
 };
