@@ -259,10 +259,10 @@ const Suite atomics_suite = {
     .benchmarks = (const Benchmark *const[]){&latency, &until_visible, &throughput, &contention,
                                              &counter, &map, NULL},
     .ladder =
-        {{"shared atomic add",
-          "atomics/latency/op=add/type=u32/memory=shared/space=shared/order=relaxed/scope=gpu"},
-         {"global atomic add",
-          "atomics/latency/op=add/type=u32/memory=global/space=global/order=relaxed/scope=gpu"},
-         {"global atomic add, acq_rel",
-          "atomics/latency/op=add/type=u32/memory=global/space=global/order=acq_rel/scope=gpu"}},
+        {
+            {"shared atomic add",
+             "atomics/latency/op=add/type=u32/memory=shared/space=shared/order=relaxed/scope=gpu"},
+            {"global atomic add",
+             "atomics/latency/op=add/type=u32/memory=global/space=global/order=relaxed/scope=gpu"},
+        },
 };

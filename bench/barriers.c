@@ -269,7 +269,10 @@ const Suite barriers_suite = {
     .benchmarks =
         (const Benchmark *const[]){&warp_sync, &shuffle, &vote, &match, &redux, &elect, &block,
                                    &named, &block_round, &producer_consumer, NULL},
-    .ladder = {{"shuffle", "barriers/shuffle/op=idx/cost=latency/threads=32"},
-               {"__syncthreads, 128 threads", "barriers/block/op=sync/threads=128"},
-               {"__syncthreads, 1024 threads", "barriers/block/op=sync/threads=1024"}},
+    .ladder =
+        {
+            {"__syncwarp, converged", "barriers/warp_sync/path=converged/payload=none"},
+            {"shuffle", "barriers/shuffle/op=idx/cost=latency/threads=32"},
+            {"__syncthreads, 128 threads", "barriers/block/op=sync/threads=128"},
+        },
 };

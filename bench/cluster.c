@@ -211,8 +211,7 @@ const Suite cluster_suite = {
     .summary = "barriers, signals and data between the blocks of a cluster",
     .benchmarks =
         (const Benchmark *const[]){&barrier, &arrive, &peer_signal, &store, &load, &hand_off, NULL},
-    .ladder = {{"load from a peer block", "cluster/load/op=ld/target=peer/cluster_blocks=2"},
-               {"cluster barrier, 2 blocks",
+    .ladder = {{"cluster barrier, 2 blocks",
                 "cluster/barrier/order=release/cluster_blocks=2/threads=128"},
                {"hand-off to a peer block by st.async",
                 "cluster/hand_off/carrier=st_async/threads=32"},

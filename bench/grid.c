@@ -211,8 +211,7 @@ const Suite grid_suite = {
     .summary = "grid barriers, locks and SM-to-SM hand-offs, against kernel boundaries",
     .benchmarks = (const Benchmark *const[]){&barrier, &lock, &hand_off, &boundary, NULL},
     .ladder =
-        {{"SM-to-SM hand-off", "grid/hand_off/payload=word"},
-         {"grid barrier, every SM",
+        {{"grid barrier, every SM",
           "grid/barrier/levels=1/backoff_ns=0/order=acq_rel/payload=word/blocks=sms/threads=32"},
          {"kernel boundary, stream", "grid/boundary/boundary=stream/payload=word/blocks=sms"},
          {"kernel boundary, graph", "grid/boundary/boundary=graph/payload=word/blocks=sms"},
