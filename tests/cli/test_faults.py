@@ -194,7 +194,9 @@ def test_a_corrupt_cache_is_compiled_again(standin, tmp_path):
         content = path.read_bytes()
         path.write_bytes(content[: len(content) // 2] + content[len(content) // 2:][::-1])
     standin(*LOADS, "--passes", "1", env=env)
-    assert entries and cases_in(tmp_path)[1] == before
+    assert entries
+    for name, case in cases_in(tmp_path)[1].items():
+        assert {**case, "measuring_seconds": 0} == {**before[name], "measuring_seconds": 0}
 
 
 def test_two_runs_take_turns_on_one_gpu(start, standin, tmp_path):
