@@ -75,16 +75,17 @@ static bool write_and_close(int descriptor, const void *data, size_t size, bool 
 
 bool file_write(const char *path, const void *data, size_t size, bool durable, Error *error) {
     struct stat old;
-    bool exists = stat(path, &old) == 0;
+    char resolved[PATH_MAX], temporary[PATH_MAX + 32];
+    const char *target = realpath(path, resolved) ? resolved : path;
+    bool exists = lstat(target, &old) == 0;
     if (exists && !S_ISREG(old.st_mode))
-        return write_and_close(open(path, O_WRONLY | O_CLOEXEC), data, size, false) ||
+        return write_and_close(open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), data,
+                               size, false) ||
                fail_on(error, "write", path);
     // A rename would replace a write-protected file.
     if (exists && access(path, W_OK) != 0)
         return fail_on(error, "write", path);
 
-    char resolved[PATH_MAX], temporary[PATH_MAX + 32];
-    const char *target = realpath(path, resolved) ? resolved : path;
     snprintf(temporary, sizeof temporary, "%s.%x%lx.tmp", target, (unsigned)gettid(),
              (unsigned long)(time(NULL) & 0xffffff));
     int descriptor = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
@@ -100,6 +101,12 @@ bool file_write(const char *path, const void *data, size_t size, bool durable, E
 bool is_folder(const char *path) {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool is_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 bool make_folders(const char *path, Error *error) {

@@ -12,7 +12,7 @@ typedef struct {
 bool file_read(Arena *arena, const char *path, size_t limit, Bytes *content, Error *error);
 
 // Replaces `path` in one step, so a reader or a full disk never sees half a file. `durable` waits
-// for the disk. A link is followed; a device or a pipe is written in place.
+// for the disk. A link is followed. A device, a pipe or a dangling link is written in place.
 bool file_write(const char *path, const void *data, size_t size, bool durable, Error *error);
 
 // Writes every byte, or returns false with errno set.
@@ -20,6 +20,7 @@ bool write_all(int descriptor, const void *data, size_t size);
 
 bool make_folders(const char *path, Error *error);
 bool is_folder(const char *path);
+bool is_same_file(const char *a, const char *b);
 char *folder_of(Arena *arena, const char *path);
 
 // The paths that match a glob, sorted. Only `pattern` is special; `folder` is literal.

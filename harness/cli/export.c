@@ -6,7 +6,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 
 typedef enum { EVERY_CASE, TIMED_CASES, CASES_IN_NS } Coverage;
 
@@ -58,12 +57,6 @@ static bool check_coverage(const Report *report, const char *path, const Format 
     if (lost)
         message("left out %zu of the cases that ran: they have no %s", lost, needed);
     return true;
-}
-
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }
 
 static bool export(Arena *arena, const Options *options, Error *error) {

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "base/file.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -196,6 +198,9 @@ bool options_parse(Arena *arena, int argc, char **argv, const Command **named, O
                 return false;
         }
     }
+    // As /dev/stdout: replacing a file that the shell has opened would cut it off from the stream.
+    if (options->out && is_same_file(options->out, "/proc/self/fd/1"))
+        options->out = "-";
     return options->help || options->version ||
            check_operands(arena, command, options->operands, error);
 }

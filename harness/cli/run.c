@@ -29,7 +29,7 @@ static bool run_on(Arena *arena, const Options *options, const Gpu *gpu, Error *
         request.path = timed_path(arena, out ? out : "results", gpu);
         request.must_be_new = true;
         if (!make_folders(folder_of(arena, request.path), error))
-            return false;
+            return fail(error, error->code, "%s; --out names another place", error->message);
     } else if (same(options->device, "all")) {
         request.path = numbered_path(arena, out, gpu);
     }

@@ -171,6 +171,15 @@ def test_an_unwritable_out_is_found_before_measuring(standin, tmp_path, out):
     assert out.rstrip("/") in result.stderr and not (tmp_path / "launched").exists()
 
 
+def test_out_may_name_a_redirected_standard_output(tmp_path):
+    (tmp_path / "stdout").symlink_to("/proc/self/fd/1")
+    with open(tmp_path / "r.json", "w") as file:
+        env = environment(**standin_environment())
+        command = [PROGRAM, *LOADS[:-1], tmp_path / "stdout"]
+        subprocess.run(command, env=env, stdout=file, check=True)
+    assert cases_in(tmp_path)[0]["complete"] and (tmp_path / "stdout").is_symlink()
+
+
 def test_a_full_disk_keeps_the_earlier_report_and_still_prints(start, tmp_path):
     (tmp_path / "r.json").write_text(EARLIER)
     process = start(*LOADS, "--passes", "1", "--timeout", "600", hang=f"memory_{LAST}")

@@ -59,8 +59,9 @@ TEST(writing_follows_a_link_keeps_the_mode_and_leaves_nothing_behind) {
     assert_non_null(mkdtemp(folder));
     const char *file = formatted(&arena, "%s/file", folder),
                *link = formatted(&arena, "%s/link", folder);
-    assert_true(file_write(file, "old", 3, false, &error));
-    assert_int_equal(chmod(file, 0600) | symlink(file, link), 0);
+    assert_int_equal(symlink(file, link), 0);
+    assert_true(file_write(link, "old", 3, false, &error));
+    assert_int_equal(chmod(file, 0600), 0);
     assert_true(file_write(link, "newer", 5, true, &error));
 
     Bytes content;
