@@ -178,9 +178,11 @@ static const Entry *newest_restart(const Window *window) {
 const char *baseline_horizon(const Baseline *baseline) {
     const Night *oldest = NULL;
     for (size_t i = 0; i < baseline->report->cases.count; i++) {
-        if (baseline->report->cases.items[i].status != STATUS_OK)
-            continue;
+        CaseStatus status = baseline->report->cases.items[i].status;
         const Window *own = &baseline->cases[i].own;
+        // Of a case that fails, all that matters is whether it was ever measured.
+        if (status == STATUS_SKIPPED || (status != STATUS_OK && own->count))
+            continue;
         const Entry *last = newest_restart(own);
         if (!last && own->count < BASELINE_NIGHTS)
             return NULL;
@@ -199,7 +201,8 @@ static bool is_superseded(const Window *window, size_t at) {
     return false;
 }
 
-static Range range_of_nights(const Entry *const *entries, size_t count, Unit unit) {
+static Range range_of_nights(const Entry *const *entries, size_t count, Unit unit,
+                             bool keep_extremes) {
     double fastest[BASELINE_NIGHTS], medians[BASELINE_NIGHTS], slowest[BASELINE_NIGHTS];
     size_t nights = 0;
     unsigned passes = 0;
@@ -216,13 +219,13 @@ static Range range_of_nights(const Entry *const *entries, size_t count, Unit uni
         return (Range){0};
     sort_numbers(fastest, nights);
     sort_numbers(slowest, nights);
-    size_t ignored = nights >= NIGHTS_TO_IGNORE_ONE;
+    size_t ignored = nights >= NIGHTS_TO_IGNORE_ONE && !keep_extremes;
     return (Range){fastest[ignored], median(medians, nights), slowest[nights - 1 - ignored],
                    passes};
 }
 
 // Widens the reference's ranges by a window's. The first to have any gives the median and the loop.
-static void widen(Reference *reference, const Window *window) {
+static void widen(Reference *reference, const Window *window, bool keep_extremes) {
     const Entry *entries[BASELINE_NIGHTS];
     size_t count = 0;
     for (size_t i = 0; i < window->count; i++)
@@ -235,7 +238,8 @@ static void widen(Reference *reference, const Window *window) {
     }
     reference->nights += (unsigned)count;
     for (Unit unit = 0; unit < UNIT_COUNT; unit++) {
-        Range *range = &reference->ranges[unit], more = range_of_nights(entries, count, unit);
+        Range *range = &reference->ranges[unit],
+              more = range_of_nights(entries, count, unit, keep_extremes);
         if (!range->passes)
             *range = more;
         else if (more.passes)
@@ -255,9 +259,11 @@ static bool is_in_pool(const Baseline *baseline, const CaseNights *nights) {
 Reference baseline_reference(const Baseline *baseline, size_t case_number) {
     const CaseNights *nights = &baseline->cases[case_number];
     Reference reference = {.other_revision = nights->other_revision, .unstable = nights->unstable};
-    widen(&reference, &nights->own);
+    widen(&reference, &nights->own, false);
+    // A peer's accepted night is no outlier. On a runner that gets another GPU each night, it is
+    // the only one at the new cost.
     if (is_in_pool(baseline, nights))
-        widen(&reference, &nights->peers);
+        widen(&reference, &nights->peers, newest_restart(&nights->peers) != NULL);
     reference.peers_only = reference.nights && !nights->own.count;
     return reference;
 }

@@ -32,6 +32,16 @@ static uint64_t telling_order(const ReportCode *code) {
     return order;
 }
 
+static uint64_t listing_with_descriptor(const ReportCode *code) {
+    uint64_t hash = 0;
+    bool has_descriptor = false;
+    FOR_EACH (line, code->sass) {
+        hash = XXH3_64bits_withSeed(*line, strlen(*line), hash);
+        has_descriptor |= strstr(*line, "desc[") != NULL;
+    }
+    return has_descriptor ? hash : 0;
+}
+
 const Loop *loop_of(Arena *arena, const ReportCode *code) {
     Loop *loop = NEW(arena, Loop, 1);
     loop->hash = copy_string(arena, code->hash);
@@ -42,6 +52,7 @@ const Loop *loop_of(Arena *arena, const ReportCode *code) {
     FOR_EACH (descriptor, code->descriptors)
         PUSH(arena, &loop->descriptors, copy_string(arena, *descriptor));
     loop->order = telling_order(code);
+    loop->listing = listing_with_descriptor(code);
     return loop;
 }
 
@@ -88,6 +99,18 @@ static void note_descriptors_only_in(Notes *notes, Strings these, Strings others
     }
 }
 
+// A report need not list descriptors, but its hashes cover them, and nothing else that a listing
+// does not show.
+static void diff_descriptors(Notes *notes, const Loop *before, const Loop *after) {
+    bool listed = before->descriptors.count && after->descriptors.count;
+    if (!listed && same(before->hash, after->hash))
+        return;
+    note_descriptors_only_in(notes, before->descriptors, after->descriptors, "was");
+    note_descriptors_only_in(notes, after->descriptors, before->descriptors, "is now");
+    if (!listed && !notes->telling.count && before->listing && before->listing == after->listing)
+        PUSH(notes->arena, &notes->telling, "the same instructions, with another cache policy");
+}
+
 LoopDiff loop_diff(Arena *arena, const Loop *before, unsigned unroll_before, const Loop *after,
                    unsigned unroll_after) {
     if (!before || !after)
@@ -95,8 +118,7 @@ LoopDiff loop_diff(Arena *arena, const Loop *before, unsigned unroll_before, con
     bool rescaled = unroll_before && unroll_after && unroll_before != unroll_after;
     Notes notes = {arena, .cause = text_new(arena)};
     diff_opcodes(&notes, before, rescaled ? unroll_before : 1, after, rescaled ? unroll_after : 1);
-    note_descriptors_only_in(&notes, before->descriptors, after->descriptors, "was");
-    note_descriptors_only_in(&notes, after->descriptors, before->descriptors, "is now");
+    diff_descriptors(&notes, before, after);
     if (!notes.telling.count && !rescaled && before->order && after->order &&
         before->order != after->order)
         PUSH(arena, &notes.telling, "the same synchronizing and memory instructions, reordered");

@@ -8,7 +8,8 @@ typedef struct {
     const char *hash;
     LIST(OpcodeCount) opcodes; // sorted by opcode
     Strings descriptors;
-    uint64_t order; // a hash of the synchronizing and memory opcodes in turn; zero if unknown
+    uint64_t order;   // a hash of the synchronizing and memory opcodes in turn; zero if unknown
+    uint64_t listing; // a hash of the listing, if that uses a memory descriptor; else zero
 } Loop;
 
 const Loop *loop_of(Arena *arena, const ReportCode *code);

@@ -169,6 +169,14 @@ def test_a_case_that_stops_working_fails(judge, status):
     assert judge(broken, working)[ID]["verdict"] == "new"
 
 
+def test_a_case_still_fails_after_failing_for_weeks(gpubench, tmp_path):
+    for day in range(1, 21):
+        night = report(*steady(1), case(1) if day == 1 else not_ok("failed"), day=day)
+        path = tmp_path / f"2027-01-{day:02}T030000Z-0.json"
+        path.write_text(json.dumps(night))
+    gpubench("compare", ".", path, status=1)
+
+
 @pytest.mark.parametrize(
     "new, reason",
     [
@@ -269,6 +277,14 @@ def changed(opcodes=LOAD, unroll=8, descriptors=("LDG.E argument+0x40",), sass=(
 )
 def test_inspect_reports_compare_by_code(compare, new, status, told):
     assert told in compare(POLICY, new, status=status).stdout
+
+
+def test_a_cache_policy_shows_in_the_hash_of_a_report_without_descriptors(compare):
+    sass = ["LDG.E R0, desc[UR4][R2.64]"]
+    bare = inspection(LOAD, sass=sass)
+    assert "cache policy" in compare(bare, inspection(LOAD, "b", sass=sass), status=1).stdout
+    compare(bare, inspection(LOAD, "b", sass=[sass[0].replace("R0", "R1")]))
+    compare(bare, inspection(LOAD, sass=sass, descriptors=["LDG.E constant 0x12"]))
 
 
 def test_timings_do_not_compare_with_an_inspect_report(compare):
