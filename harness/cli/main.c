@@ -27,7 +27,13 @@ int main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then a failed write, like a full disk
     Arena arena = {0};
     Error error = {0};
+    // A reader that leaves early, as `head` does, ends the program only once its files are saved.
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    sigprocmask(SIG_BLOCK, &broken_pipe, &before);
     bool ok = dispatch(&arena, argc, argv, &error);
+    sigprocmask(SIG_SETMASK, &before, NULL);
     if (fflush(stdout) != 0 || ferror(stdout))
         ok = fail(&error, EXIT_BAD_INPUT, "cannot write to standard output: %s", strerror(errno));
     if (!ok)

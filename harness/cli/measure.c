@@ -136,6 +136,13 @@ static bool has_timing(const Report *report) {
     return false;
 }
 
+bool was_attempted(const Report *report) {
+    FOR_EACH (c, report->cases)
+        if (c->status != STATUS_SKIPPED)
+            return true;
+    return false;
+}
+
 // A failure here is only a warning, since there may be room again by the end.
 static void checkpoint(void *context) {
     Keeper *keeper = context;
@@ -170,10 +177,7 @@ bool measure_selection(Arena *arena, const Options *options, MeasureRequest requ
         *report = (Report){0};
         return false;
     }
-    bool attempted = false;
-    FOR_EACH (c, report->cases)
-        attempted |= c->status != STATUS_SKIPPED;
-    if (!attempted)
+    if (!was_attempted(report))
         return check_outcome(report, error);
     if (!request.path)
         return ok;

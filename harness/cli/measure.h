@@ -22,6 +22,10 @@ typedef struct {
 
 // Compiles, audits and measures. Cases that fail are in the report and are no error. Ctrl-C or
 // SIGTERM saves what is finished, and is an error whose code is 128 plus the signal. Measuring
-// nothing is an error too. After an error, `report` has cases only if some were measured.
+// nothing is an error too. After an error, `report` has cases only if some were measured or
+// all were skipped.
 bool measure_selection(Arena *arena, const Options *options, MeasureRequest request, Report *report,
                        Error *error);
+
+// Whether any case was not skipped.
+bool was_attempted(const Report *report);

@@ -118,7 +118,7 @@ static bool run_night(Nightly *nightly, const Gpu *gpu, bool *judged, Error *err
     bool measured = measure_selection(arena, nightly->options,
                                       (MeasureRequest){gpu, .path = pending}, &report, &measuring);
     bool passed = false;
-    if (report.cases.count) {
+    if (was_attempted(&report)) {
         GpuNight night = {
             nightly, gpu,
             formatted(arena, "%s/%s", folder, history_new_name(arena, report.started))};
@@ -164,12 +164,12 @@ static bool prepare_night(Nightly *nightly, Error *error) {
     return make_folders(options->history, error) && make_folders(nightly->out, error);
 }
 
-static void note_trouble(Nightly *nightly, const Error *error) {
+static void note_trouble(Nightly *nightly, const char *cause) {
     Arena *arena = nightly->arena;
     text_printf(&nightly->summary, "%s## gpubench: not judged\n\n%s\n",
-                nightly->summary.length ? "\n" : "", escape_markdown(arena, error->message));
+                nightly->summary.length ? "\n" : "", escape_markdown(arena, cause));
     PUSH(arena, &nightly->tests,
-         (JunitCase){"gpubench/nightly", JUNIT_ERROR, copy_string(arena, error->message)});
+         (JunitCase){"gpubench/nightly", JUNIT_ERROR, copy_string(arena, cause)});
 }
 
 // One GPU's trouble doesn't cost the others their night. A finding outranks other failures.
@@ -181,7 +181,7 @@ static bool run_nights(Nightly *nightly, Error *error) {
         if (run_night(nightly, gpu, &judged, &own))
             continue;
         if (!judged)
-            note_trouble(nightly, &own);
+            note_trouble(nightly, own.message);
         if (nightly->gpus.count > 1)
             error_set(&own, own.code, "GPU %d: %s", gpu->ordinal,
                       copy_string(nightly->arena, own.message));
@@ -205,6 +205,14 @@ static bool write_summaries(const Nightly *nightly, Error *error) {
            write_text(formatted(arena, "%s/junit.xml", nightly->out), junit, error);
 }
 
+// A night that is killed must not leave the last one's summaries for CI to show. This also finds
+// an unwritable folder before anything is measured.
+static bool write_placeholders(const Nightly *nightly, Error *error) {
+    Nightly unfinished = {nightly->arena, .out = nightly->out, .summary = text_new(nightly->arena)};
+    note_trouble(&unfinished, "the night is still running, or was killed");
+    return write_summaries(&unfinished, error);
+}
+
 // Charts are a convenience, so their failure is not the night's.
 static void renew_page(const Nightly *nightly) {
     const char *history = nightly->options->history;
@@ -216,10 +224,12 @@ static void renew_page(const Nightly *nightly) {
 
 static bool measure_and_judge(Nightly *nightly, Error *error) {
     bool ok = prepare_night(nightly, error);
+    if (ok && !write_placeholders(nightly, error))
+        return false;
     if (ok)
         ok = run_nights(nightly, error);
     else
-        note_trouble(nightly, error);
+        note_trouble(nightly, error->message);
     // Even a night that could not start replaces the summaries, or CI would show the last one's.
     if (!is_folder(nightly->out))
         return ok;

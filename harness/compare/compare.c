@@ -180,6 +180,8 @@ bool comparison_passes(const Comparison *comparison, Error *error) {
                   "measure again when it is idle");
     else if (*failures)
         ok = fail(error, EXIT_FINDING, "%s", failures);
+    else if (comparison->unconfirmed)
+        ok = fail(error, EXIT_UNAVAILABLE, "the suspects could not be measured again");
     else if (!in_common && !comparison->starts_history)
         ok = fail(error, EXIT_FINDING, "the report has no case in common with its baseline");
     else if (comparison->idle_pin)

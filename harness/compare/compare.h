@@ -32,6 +32,7 @@ typedef struct {
     double threshold;
     bool starts_history; // so having no case in common is no failure
     bool idle_pin;       // a pinned report could judge no case
+    bool unconfirmed;    // measuring the suspects again did not finish
     // In the report's order, then those that it lacks. A skipped case with no baseline has none.
     LIST(Change) changes;
 } Comparison;

@@ -1,5 +1,6 @@
 #include "compare/history.h"
 
+#include "compare/setting.h"
 #include "report/json.h"
 #include "report/paths.h"
 
@@ -8,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/stat.h>
 #include <time.h>
 
 static int newest_first(const void *a, const void *b) {
@@ -44,22 +44,35 @@ const char *history_folder(Arena *arena, const char *history, const ReportDevice
                      slug(arena, kind));
 }
 
-static bool is_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
+static bool is_folder_of_a_kind(const char *name) {
+    return fnmatch("*-+([0-9])sm?(-*)", name, FNM_EXTMATCH) == 0;
+}
+
+// A file that cannot be read may be one; loading the history will say what is wrong with it.
+static bool may_be_night_on(const char *path, const ReportDevice *device) {
+    Arena scratch = {0};
+    Report report;
+    Error later;
+    bool may = !report_load(&scratch, path, &report, &later) ||
+               (report.mode == MODE_MEASURE && same_kind_of_gpu(&report.device, device));
+    arena_free(&scratch);
+    return may;
 }
 
 Strings history_files_for(Arena *arena, const char *history, Strings files,
                           const ReportDevice *device) {
     const char *kind = basename(history_folder(arena, history, device));
     Strings chosen = {0};
+    bool any_night = false;
     FOR_EACH (file, files) {
         const char *folder = folder_of(arena, *file);
-        if (same(basename(folder), kind) || is_same_file(folder, history))
-            PUSH(arena, &chosen, *file);
+        bool own = same(basename(folder), kind);
+        if (!own && is_folder_of_a_kind(basename(folder)) && !is_same_file(folder, history))
+            continue;
+        PUSH(arena, &chosen, *file);
+        any_night = any_night || own || may_be_night_on(*file, device);
     }
-    return chosen;
+    return any_night ? chosen : (Strings){0};
 }
 
 // Artifact stores and Windows refuse a colon in a name.
@@ -79,8 +92,12 @@ const char *history_new_name(Arena *arena, const char *started) {
     return started ? formatted(arena, "%s-%s", time_in_name(arena, started), unique) : unique;
 }
 
+static bool starts_with_time(const char *name) {
+    return fnmatch("[0-9]*-*-*T[0-9]?????Z-*", name, 0) == 0;
+}
+
 static bool is_beyond_horizon(Arena *scratch, const Baseline *baseline, const char *name) {
-    if (fnmatch("[0-9]*-*-*T[0-9]?????Z-*", name, 0) != 0)
+    if (!starts_with_time(name))
         return false;
     const char *horizon = baseline_horizon(baseline);
     return horizon && strcmp(name, time_in_name(scratch, horizon)) < 0;
@@ -155,9 +172,38 @@ static bool accept_file(Acceptance *acceptance, const char *path, Error *error) 
     return ok;
 }
 
+typedef struct {
+    const char *key, *path; // the key is a name that sorts by time
+} DatedFile;
+
+static int latest_first(const void *a, const void *b) {
+    return strcmp(((const DatedFile *)b)->key, ((const DatedFile *)a)->key);
+}
+
+// A report that a user has put in the history may have any name.
+static bool date_file(Arena *arena, const char *path, DatedFile *dated, Error *error) {
+    *dated = (DatedFile){basename(path), path};
+    if (starts_with_time(dated->key))
+        return true;
+    Arena scratch = {0};
+    Report report;
+    bool ok = report_load(&scratch, path, &report, error);
+    if (ok)
+        dated->key =
+            formatted(arena, "%s-%s", time_in_name(&scratch, report.started ? report.started : ""),
+                      dated->key);
+    arena_free(&scratch);
+    return ok;
+}
+
 bool history_accept(Acceptance *acceptance, Strings files, Error *error) {
-    FOR_EACH (file, files)
-        if (!accept_file(acceptance, *file, error))
+    DatedFile *dated = NEW(acceptance->arena, DatedFile, files.count);
+    for (size_t i = 0; i < files.count; i++)
+        if (!date_file(acceptance->arena, files.items[i], &dated[i], error))
+            return false;
+    qsort(dated, files.count, sizeof *dated, latest_first);
+    for (size_t i = 0; i < files.count; i++)
+        if (!accept_file(acceptance, dated[i].path, error))
             return false;
     return true;
 }

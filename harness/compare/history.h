@@ -14,7 +14,7 @@ Strings history_files(Arena *arena, const char *history);
 // As "HISTORY/nvidia-h100-80gb-hbm3-132sm".
 const char *history_folder(Arena *arena, const char *history, const ReportDevice *device);
 
-// Those of `files` in a folder for this kind of GPU, and those put straight into the history.
+// `files` without those in other kinds' folders; none if none is a night on this kind of GPU.
 Strings history_files_for(Arena *arena, const char *history, Strings files,
                           const ReportDevice *device);
 

@@ -79,6 +79,7 @@ static bool confirm_suspects(Arena *arena, const NightRequest *request, Comparis
     bool worthwhile =
         suspects.count && comparison->report->complete && !is_too_disturbed(comparison);
     bool ok = !worthwhile || request->measure_again(request->context, suspects, &again, error);
+    comparison->unconfirmed = !ok;
     Index ids = {0};
     FOR_EACH (c, again.cases)
         index_add(arena, &ids, c->id);
@@ -115,9 +116,15 @@ static bool has_verdict(const ReportCase *c, CaseVerdict verdict) {
     return same(c->verdict, verdict_names[verdict]);
 }
 
+// A report from `run` has no verdicts.
+static bool is_undecided(const ReportCase *c) {
+    return c->verdict ? has_verdict(c, VERDICT_INCONCLUSIVE)
+                      : c->status == STATUS_OK && !c->unstable;
+}
+
 static bool settles(const Acceptance *acceptance, const Report *night, const ReportCase *c) {
-    if (has_verdict(c, VERDICT_INCONCLUSIVE))
-        return acceptance->named && night->complete;
+    if (is_undecided(c))
+        return acceptance->named && night->complete && night->mode == MODE_MEASURE;
     return c->verdict && !has_verdict(c, VERDICT_UNSTABLE) && !has_verdict(c, VERDICT_FAILED);
 }
 
@@ -134,7 +141,7 @@ void accept_night(Acceptance *acceptance, Report *night) {
         if (index_find(&acceptance->settled, key) != NOT_FOUND)
             continue;
         index_add(arena, &acceptance->settled, copy_string(arena, key));
-        if (has_verdict(c, VERDICT_REGRESSED) || has_verdict(c, VERDICT_INCONCLUSIVE)) {
+        if (has_verdict(c, VERDICT_REGRESSED) || is_undecided(c)) {
             PUSH(arena, &acceptance->ids, copy_string(arena, c->id));
             c->verdict = ACCEPTED;
             night->cases.items[kept++] = *c;

@@ -24,7 +24,7 @@ typedef struct {
     bool (*selects)(const void *context, const ReportDevice *device, const char *id);
     const void *context;
     // A restart throws away the nights that show a case's noise. So a case that is only
-    // inconclusive is accepted only when the user has named it.
+    // inconclusive, or has no verdict, is accepted only when the user has named it.
     bool named;
     Index settled; // each GPU's selected cases whose latest verdict has been seen
     Strings ids;   // accepted so far, once for each GPU

@@ -1,6 +1,7 @@
 """`nightly` on the stand-in driver. test_night.c covers what happens over many nights."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from conftest import PROGRAM, environment, standin_environment
+from invented_reports import case, report, save
 
 TWO_CASES = "/arrive/space=[a-z]+/result=token/threads=32$"
 SELECTION = ["--suite", "mbarrier", "--filter", TWO_CASES, "--passes", "3"]
@@ -155,6 +157,45 @@ def test_reports_from_run_seed_a_history(nightly, standin, history):
     nightly(slow=SLOW, status=1)
 
 
+def test_seeds_count_in_any_folder_but_only_those_of_this_gpu(nightly, standin, history):
+    standin("run", *SELECTION, "--out", "h/", sms=2)
+    assert "--init" in nightly(status=2).stderr
+    standin("run", *SELECTION, "--out", "h/")
+    assert "regressed" in nightly(slow=SLOW, status=1).stderr
+
+
+def test_the_latest_seed_can_be_accepted_by_name(gpubench, history):
+    for name, day, cost in ("b.json", 1, 100), ("a.json", 2, 120), ("../new.json", 3, 100):
+        history.mkdir(exist_ok=True)
+        save(history / name, report([case("s/b", cost)], started=f"2027-01-0{day}T00:00:00Z"))
+    assert "s/b" in gpubench("nightly", "--history=h", "--accept", "--filter=s/b").stdout
+    assert "1 case improved" in gpubench("compare", "h", "new.json").stdout
+
+
+def test_a_night_that_measures_nothing_starts_no_history(standin, history):
+    nothing = ("--filter=host/round_trip", "--set=node=255")
+    result = standin("nightly", *nothing, "--history=h", "--init", status=2)
+    assert "Passed" not in result.stdout and not nights(history)
+    assert failing_tests(history / "latest") == ["gpubench/nightly"]
+
+
+def test_a_closed_pipe_costs_no_file(nightly, history):
+    nightly("--init")
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [PROGRAM, "nightly", *SELECTION, "--history", history]
+    env = environment(**standin_environment(slow=SLOW))
+    assert subprocess.run(command, env=env, stdout=writer, stderr=writer).returncode != 0
+    os.close(writer)
+    assert "1 case regressed" in (history / "latest" / "summary.md").read_text()
+
+
+def test_unwritable_summaries_are_found_before_measuring(nightly, history):
+    (history / "latest" / "summary.md").mkdir(parents=True)
+    assert "summary.md" in nightly("--init", status=2).stderr
+    assert not nights(history)
+
+
 def test_old_nights_are_read_only_when_they_matter(nightly, history):
     nightly("--init")
     (first,) = nights(history)
@@ -193,4 +234,5 @@ def test_a_night_that_is_stopped_is_kept_and_is_no_baseline(nightly, history, st
     assert process.returncode in (128 + stop, -stop)
     kept = nights(history)[1] if stop == signal.SIGTERM else next(history.glob("*/*.pending"))
     assert not json.loads(kept.read_text())["complete"]
+    assert failing_tests(history / "latest")
     nightly(slow=SLOW, status=1)

@@ -247,6 +247,38 @@ TEST(a_slow_newcomer_fails_against_its_peers_until_accepted) {
     arena_free(&lab.arena);
 }
 
+TEST(one_acceptance_is_enough_where_each_night_has_another_gpu) {
+    Lab lab = lab_at(0);
+    for (int i = 0; i < 30; i++) {
+        lab.gpu = formatted(&lab.arena, "GPU-%d", i);
+        lab.cost = i < 10 ? 100 : i < 29 ? 110 : 120;
+        assert_int_equal(run_night(&lab), i == 10 || i == 29 ? EXIT_FINDING : EXIT_DONE);
+        if (i == 10)
+            assert_int_equal(accept_all(&lab, false), 1);
+    }
+    arena_free(&lab.arena);
+}
+
+static bool lose_the_gpu(void *context, Strings ids, Report *again, Error *error) {
+    (void)context, (void)ids, (void)again;
+    error_set(error, EXIT_UNAVAILABLE, "no GPU");
+    return false;
+}
+
+TEST(a_night_whose_suspects_went_unchecked_has_not_passed) {
+    Lab lab = established(100, 1);
+    lab.cost = 120;
+    Report tonight = measure_all(&lab, &lab.arena);
+    Baseline history = baseline_new(&lab.arena, BASELINE_HISTORY, &tonight);
+    baseline_add(&history, lab.archive.items, "first");
+    NightRequest request = {&history, .threshold = 2, .measure_again = lose_the_gpu};
+    Comparison comparison;
+    Error error;
+    assert_false(judge_night(&lab.arena, request, &tonight, &comparison, &error));
+    assert_false(comparison_passes(&comparison, &error));
+    arena_free(&lab.arena);
+}
+
 TEST(a_fast_newcomer_leaves_the_pool_after_three_nights) {
     Lab lab = established(100, 5);
     lab.gpu = "GPU-fast";
@@ -293,6 +325,8 @@ int main(void) {
         cmocka_unit_test(each_gpu_of_a_pool_is_held_to_its_own_cost),
         cmocka_unit_test(gpus_that_join_a_pool_one_by_one_raise_no_alarm),
         cmocka_unit_test(a_slow_newcomer_fails_against_its_peers_until_accepted),
+        cmocka_unit_test(one_acceptance_is_enough_where_each_night_has_another_gpu),
+        cmocka_unit_test(a_night_whose_suspects_went_unchecked_has_not_passed),
         cmocka_unit_test(a_fast_newcomer_leaves_the_pool_after_three_nights),
         cmocka_unit_test(a_case_added_to_a_pool_starts_on_each_gpu),
     };
