@@ -76,7 +76,7 @@ static Shape waiter_cost_shape(const Case *c, const DeviceLimits *device) {
 }
 
 static unsigned waiter_cost_unroll(const Case *c) {
-    return axis_is(c, "work", "fma") ? 120 : 48;
+    return axis_is(c, "work", "fma") ? 120 : 96;
 }
 
 static void waiter_cost_expect(const Case *c, Expectations *e) {
