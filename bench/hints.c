@@ -137,7 +137,9 @@ static const Benchmark hot_set = {
         "size; an atom or a load waits for the one before. Four warps on every SM walk the "
         "set while twelve read a stream of four times L2's size, four loads a thread at a time",
     .axes = PRESSURE_AXES,
-    .sweeps = {"hint=none,evict_last set_aside=* l2_percent=*", "hint=* set_aside=*",
+    // At 12% an unhinted set barely fits in what an H100's set-aside leaves, and does not repeat.
+    .sweeps = {"hint=none,evict_last l2_percent=*",
+               "hint=none,evict_last set_aside=max l2_percent=5,25,50,100", "hint=* set_aside=*",
                "stream_hint=* l2_percent=12,25,50", "form=red hint=none,evict_last set_aside=max",
                "op=load,store hint=none,evict_last set_aside=max",
                "op=exch type=b128 hint=none,evict_last set_aside=max"},
