@@ -41,7 +41,8 @@ static void warp_sync_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, has_payload * loops, "LDS");
     if (axis_is(c, "path", "converged")) {
         expect(e, EXPECT_EXACTLY, 0, "WARPSYNC*");
-        expect_note(e, EXPECT_NOTE, "NOP", "ptxas knows that the warp is converged, and emits NOP");
+        expect_note(e, has_payload ? EXPECT_NOTE : EXPECT_NO_RATIO, "NOP",
+                    "ptxas knows that the warp is converged, and emits NOP");
     } else {
         expect(e, EXPECT_SOMEWHERE, 1, "WARPSYNC*");
     }

@@ -84,7 +84,7 @@ static void arrive_expect(const Case *c, Expectations *e) {
 
 static const Benchmark arrive = {
     .name = "cluster/arrive",
-    .question = "How often can a block arrive on its peer's mbarrier?",
+    .question = "What does it cost to issue an arrive on a peer's mbarrier?",
     .operation = "one remote arrive by every thread of both blocks, with no data to publish; only "
                  "release at cluster scope would publish any to the peer",
     .axes = {ARRIVE_AXES, SENDERS_AXIS("1,32", 1024)},
@@ -131,7 +131,7 @@ static void store_expect(const Case *c, Expectations *e) {
 
 static const Benchmark store = {
     .name = "cluster/store",
-    .question = "How often can a block write into its peer's shared memory?",
+    .question = "What does it cost to issue a write into a peer's shared memory?",
     .operation = "one independent write by every thread of both blocks, of 4 bytes or, for "
                  "st_async_16, of 16; the async forms also complete their bytes on an mbarrier",
     .axes = {{"op", "st,st_async,st_async_16,red,red_async", .contrast = true},

@@ -173,7 +173,7 @@ static void hand_off_expect(const Case *c, Expectations *e) {
                       flag_only ? 0 : 2);
     }
     if (flag_only)
-        expect_note(e, EXPECT_NOTE, "STG*", "publishes no data");
+        expect_note(e, EXPECT_NO_RATIO, "STG*", "publishes no data");
 }
 
 static const Benchmark hand_off = {

@@ -129,7 +129,7 @@ static unsigned arrive_unroll(const Case *c) {
 
 const Benchmark mbarrier_arrive = {
     .name = "mbarrier/arrive",
-    .question = "How often can threads arrive, and does the form matter?",
+    .question = "What does an arrive cost to issue, in each of its forms?",
     .operation = "one arrive by every thread, independent of the one before; noComplete has a "
                  "count of 1 unless given another, and expect_tx expects 1 byte; a token is used "
                  "as soon as ptxas schedules that, which can stall the arrives behind it",
@@ -151,7 +151,7 @@ const Benchmark mbarrier_arrive_latency = {
     .question = "How long until an arrive's token can be used?",
     .operation = "one arrive, and a store of its token that the next arrive issues behind",
     .axes = {SPACE_AXIS, ARRIVE_FORM_AXES, THREADS_AXIS("1,32")},
-    .sweeps = {"space=* op=* threads=*", "space=* count=2", "space=* order=relaxed"},
+    .sweeps = {"space=* op=*", "space=* count=2", "space=* order=relaxed"},
     .illegal = arrive_illegal,
     .needs = arrive_needs,
     .shape = one_phase_shape,
@@ -214,7 +214,7 @@ static unsigned cp_async_arrive_unroll(const Case *c) {
 
 const Benchmark mbarrier_cp_async_arrive = {
     .name = "mbarrier/cp_async_arrive",
-    .question = "How often can cp.async.mbarrier.arrive issue, and does noinc save anything?",
+    .question = "What does cp.async.mbarrier.arrive cost to issue?",
     .operation = "one cp.async.mbarrier.arrive by every thread, with no copy outstanding; without "
                  "noinc, on the next barrier of a row",
     .axes = {SPACE_AXIS, {"noinc", "no,yes", .contrast = true}, THREADS_AXIS("32,1,128")},

@@ -19,7 +19,7 @@ void expect_tx_operation(const Case *c, Expectations *e) {
 
 const Benchmark mbarrier_tx = {
     .name = "mbarrier/tx",
-    .question = "How often can expect_tx and complete_tx issue, and is the fused arrive cheaper?",
+    .question = "What do expect_tx and complete_tx cost to issue, fused and separate?",
     .operation =
         "one operation on the next barrier of a row, by every thread or, when predicated, by each "
         "warp's first lane; expect_tx_then_arrive is both instructions",
@@ -27,8 +27,8 @@ const Benchmark mbarrier_tx = {
              {"op", "arrive_expect_tx,expect_tx_then_arrive,expect_tx,complete_tx",
               .contrast = true},
              {"predicated", "no,yes", .contrast = true},
-             THREADS_AXIS("1,32,128")},
-    .sweeps = {"space=* op=* predicated=* threads=1,32"},
+             THREADS_AXIS("32,1,128")},
+    .sweeps = {"space=* op=* predicated=*"},
     .needs = needs_sm_90,
     .shape = one_phase_shape,
     .unroll = 32,

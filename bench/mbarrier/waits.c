@@ -126,7 +126,7 @@ const Benchmark mbarrier_ping_pong = {
                  "arrives on its own barrier, ahead of its turn",
     .axes = {WAIT_FORM_AXES("test_wait,try_wait,mlir"),
              {"lanes", "32,1", .at_launch = true, .min = 1, .max = 32}},
-    .sweeps = {PLAIN_WAITS " lanes=*", HINTED_WAITS},
+    .sweeps = {PLAIN_WAITS, HINTED_WAITS},
     .illegal = illegal_wait,
     .needs = needs_for_wait,
     .shape = ping_pong_shape,
