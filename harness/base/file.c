@@ -117,7 +117,9 @@ bool make_folders(const char *path, Error *error) {
         if (path[i] != '/' && path[i] != '\0')
             continue;
         prefix[i] = '\0';
-        if (mkdir(prefix, 0777) != 0 && !is_folder(prefix))
+        // The second look is for another process that has just made it.
+        if (!is_folder(prefix) && mkdir(prefix, 0777) != 0 &&
+            !(errno == EEXIST && is_folder(prefix)))
             ok = fail_on(error, "create the folder", prefix);
         prefix[i] = path[i];
     }

@@ -3,9 +3,11 @@
 #include "measure/protocol.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool dispatch(Arena *arena, int argc, char **argv, Error *error) {
     const Command *named;
@@ -21,9 +23,17 @@ static bool dispatch(Arena *arena, int argc, char **argv, Error *error) {
     return true;
 }
 
+// Or else the next file to be opened would get the messages meant for a closed stream.
+static void fill_closed_streams(void) {
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
+}
+
 int main(int argc, char **argv) {
     if (argc == 2 && same(argv[1], WORKER_ARGUMENT))
         return worker_main();
+    fill_closed_streams();
     signal(SIGXFSZ, SIG_IGN); // a file-size limit is then a failed write, like a full disk
     Arena arena = {0};
     Error error = {0};

@@ -180,6 +180,11 @@ def test_out_may_name_a_redirected_standard_output(tmp_path):
     assert cases_in(tmp_path)[0]["complete"] and (tmp_path / "stdout").is_symlink()
 
 
+def test_a_run_with_closed_streams_saves_its_report(start, tmp_path):
+    assert start(*LOADS, "--passes", "1", prepare=lambda: os.closerange(0, 3)).wait() == 2
+    assert cases_in(tmp_path)[0]["complete"]
+
+
 def test_a_full_disk_keeps_the_earlier_report_and_still_prints(start, tmp_path):
     (tmp_path / "r.json").write_text(EARLIER)
     process = start(*LOADS, "--passes", "1", "--timeout", "600", hang=f"memory_{LAST}")

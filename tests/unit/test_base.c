@@ -75,6 +75,20 @@ TEST(writing_follows_a_link_keeps_the_mode_and_leaves_nothing_behind) {
     assert_int_equal(unlink(link) | unlink(file) | rmdir(folder), 0);
 }
 
+TEST(a_folder_that_cannot_be_made_is_refused_with_the_cause) {
+    char folder[] = "/tmp/gpubench-test-XXXXXX";
+    bool root = geteuid() == 0;
+    if (root && seteuid(65534) != 0)
+        skip();
+    assert_non_null(mkdtemp(folder));
+    assert_int_equal(chmod(folder, 0555), 0);
+    bool made = make_folders(formatted(&arena, "%s/a/b", folder), &error);
+    assert_true(!root || seteuid(0) == 0);
+    assert_int_equal(rmdir(folder), 0);
+    assert_false(made);
+    assert_non_null(strstr(error.message, "Permission denied"));
+}
+
 TEST(a_full_device_and_an_endless_file_are_errors) {
     Bytes content;
     assert_false(file_write("/dev/full", "x", 1, false, &error));
@@ -102,6 +116,7 @@ int main(void) {
         cmocka_unit_test(control_characters_are_replaced),
         cmocka_unit_test(quantiles_interpolate),
         cmocka_unit_test(writing_follows_a_link_keeps_the_mode_and_leaves_nothing_behind),
+        cmocka_unit_test(a_folder_that_cannot_be_made_is_refused_with_the_cause),
         cmocka_unit_test(a_full_device_and_an_endless_file_are_errors),
         cmocka_unit_test(a_process_gets_its_input_and_gives_both_outputs),
     };
