@@ -90,7 +90,7 @@ const char *export_github_action(Arena *arena, const ReportView *view) {
             if (!cost.timing)
                 continue;
             cJSON *entry = cJSON_CreateObject();
-            const char *remarks = case_remarks(arena, c->c);
+            const char *remarks = case_remarks(arena, c->c, false);
             add_string(arena, entry, "name", c->c->id);
             add_string(arena, entry, "unit", cost.unit);
             add_number(entry, "value", cost.timing->median);

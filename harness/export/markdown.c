@@ -25,7 +25,7 @@ static void add_case(Text *page, const ViewCase *of, bool measured) {
     } else {
         add_cell(page, &scratch, of->code ? step_instructions(&scratch, c, of->code) : "");
     }
-    add_cell(page, &scratch, case_remarks(&scratch, c));
+    add_cell(page, &scratch, case_remarks(&scratch, c, false));
     text_add(page, "\n");
     arena_free(&scratch);
 }
@@ -45,8 +45,7 @@ const char *export_markdown(Arena *arena, const ReportView *view) {
         Arena scratch = {0};
         add_paragraph(&page, &scratch, "## ", benchmark->name);
         add_paragraph(&page, &scratch, "", benchmark->info->question);
-        add_paragraph(&page, &scratch, "**Answer:** ",
-                      benchmark_answer(&scratch, benchmark, false));
+        add_paragraph(&page, &scratch, "**Answer:** ", benchmark_answer(&scratch, benchmark, NULL));
         add_paragraph(&page, &scratch, "One operation: ", benchmark->info->operation);
         text_add(&page, measured
                             ? "\n| Case | Cycles | ns | Remarks |\n|---|--:|--:|---|\n"

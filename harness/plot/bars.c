@@ -68,8 +68,8 @@ static void draw_groups(Site *site, const ViewBenchmark *benchmark, CaseLists gr
                         Charts *charts) {
     size_t machines = site->machines.list.count, limit = charts->count + MOST_CHARTS;
     size_t most_rows = (size_t)fmin(36, fmax(8, MOST_BARS / (double)machines));
+    Metric metric = code ? METRIC_INSTRUCTIONS : metric_for(site, benchmark);
     FOR_EACH (group, groups) {
-        Metric metric = code ? METRIC_INSTRUCTIONS : metric_for(site, *group);
         CaseLists parts = split_cases(site->arena, *group, most_rows);
         FOR_EACH (part, parts)
             if (charts->count < limit)

@@ -1,7 +1,6 @@
 // The cost ladder: the main primitives, cheapest first, on one log axis.
 #include "plot/charts.h"
 #include "plot/rows.h"
-#include "report/contrast.h"
 #include "report/values.h"
 
 #include <math.h>
@@ -73,6 +72,10 @@ static Mark rung_mark(Site *site, size_t m, const char *id, Metric metric) {
                       ns.low * ghz,
                       ns.high * ghz,
                       formatted(arena, "≈ %.0f (%s)", ns.value * ghz, duration(arena, ns.value))};
+    else if (isnan(mark.value) && !isnan(ns.value))
+        mark.text = duration(arena, ns.value);
+    else if (isnan(mark.value) && !isnan(cycles.value))
+        mark.text = formatted(arena, "%s cycles", format_number(arena, cycles.value));
     else if (metric == METRIC_NS && !isnan(ns.value))
         mark.text = formatted(arena, "%s%s%s", duration(arena, ns.value),
                               isnan(cycles.value) ? ""
@@ -88,15 +91,25 @@ static Mark rung_mark(Site *site, size_t m, const char *id, Metric metric) {
     return mark;
 }
 
-static double rank_of(const Row *row) {
-    FOR_EACH (mark, row->marks)
+typedef struct {
+    const Site *site;
+    Metric metric;
+} Ranking;
+
+// Its first cost. A rung with none in this unit comes last, and one too small for a dot first.
+static double rank_of(const Row *row, const Ranking *ranking) {
+    double rank = INFINITY;
+    FOR_EACH (mark, row->marks) {
         if (!isnan(mark->value))
             return mark->value;
-    return 0;
+        const Machine *machine = &ranking->site->machines.list.items[mark->machine];
+        rank = fmin(rank, site_reading(machine, mark->id, ranking->metric).value);
+    }
+    return rank;
 }
 
-static int by_rank(const void *left, const void *right) {
-    double a = rank_of(left), b = rank_of(right);
+static int by_rank(const void *left, const void *right, void *ranking) {
+    double a = rank_of(left, ranking), b = rank_of(right, ranking);
     return (a > b) - (a < b);
 }
 
@@ -136,7 +149,7 @@ void ladder_chart(Site *site, Charts *charts) {
     Extent extent = row_extent(&rows);
     if (!rows.rows.count || !extent.any)
         return;
-    qsort(rows.rows.items, rows.rows.count, sizeof(Row), by_rank);
+    qsort_r(rows.rows.items, rows.rows.count, sizeof(Row), by_rank, &(Ranking){site, metric});
     rows.heading = (Heading){"ladder", "ladder", "The cost of synchronization",
                              guessed ? "The first case of each benchmark; lower is better"
                                      : "One operation of each primitive; lower is better"};

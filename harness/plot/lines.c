@@ -2,11 +2,12 @@
 // and whatever else varies gets a panel each.
 #include "plot/charts.h"
 #include "plot/panels.h"
+#include "report/values.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_FORMS = 5, MOST_LINES = 6, MOST_PANELS = 9 };
+enum { MOST_FORMS = 5, MOST_LINES = 6, MOST_PANELS = 9, MOST_NOTES = 8 };
 
 // Open markers, so that forms which cost the same all stay visible.
 static const unsigned form_markers[MOST_FORMS] = {6, 2, 4, 8, 12};
@@ -223,10 +224,33 @@ static void note_absences(Chart *chart, const Lines *lines) {
     }
 }
 
+// A point has no room for its case's note either.
+static void note_notes(Chart *chart, const Lines *lines) {
+    Arena *arena = lines->site->arena;
+    AxisSet axes = axes_varying_in(lines->benchmark, lines->cases);
+    Index notes = {0};
+    LIST(Index) labels = {0};
+    FOR_EACH (c, lines->cases)
+        FOR_EACH (machine, lines->site->machines.list) {
+            Reading reading = site_reading(machine, (*c)->c->id, lines->metric);
+            if (isnan(reading.value) || !reading.c->note)
+                continue;
+            size_t number = index_add(arena, &notes, reading.c->note);
+            if (number >= labels.count)
+                PUSH(arena, &labels, (Index){0});
+            index_add(arena, &labels.items[number], view_label(arena, lines->benchmark, *c, axes));
+        }
+    for (size_t i = 0; i < labels.count && i < MOST_NOTES; i++)
+        chart_note(chart, formatted(arena, "%s: %s.",
+                                    and_more(arena, labels.items[i].keys.items[0],
+                                             labels.items[i].keys.count),
+                                    notes.keys.items[i]));
+}
+
 static void line_chart(Lines lines, Charts *charts) {
     Arena *arena = lines.site->arena;
     lines.cases = flatten(arena, lines.curves);
-    lines.metric = metric_for(lines.site, lines.cases);
+    lines.metric = metric_for(lines.site, lines.benchmark);
     lines.panels = labels_on(&lines, lines.panel_axes);
     Extent extent = cost_extent(&lines);
     if (!extent.any)
@@ -249,6 +273,7 @@ static void line_chart(Lines lines, Charts *charts) {
     chart_variable(chart, "dodge", shift * (panels.x.high - panels.x.low) / pixels);
     draw_series(chart, &lines);
     note_absences(chart, &lines);
+    note_notes(chart, &lines);
     FOR_EACH (c, lines.cases)
         PUSH(arena, &chart->ids, (*c)->c->id);
     PUSH(arena, charts, chart);

@@ -36,11 +36,7 @@ const Sample *night_sample(const Night *night, size_t id) {
 static bool load_filtered(const Loader *loader, Arena *arena, const char *path, Report *report) {
     if (!report_load(arena, path, report, loader->error))
         return false;
-    size_t kept = 0;
-    FOR_EACH (c, report->cases)
-        if (pattern_matches(loader->filter, c->id))
-            report->cases.items[kept++] = *c;
-    report->cases.count = kept;
+    report_keep_matching(report, loader->filter);
     return true;
 }
 
@@ -196,15 +192,17 @@ static void judge_plain_runs(const Loader *loader, const Machine *machine) {
 
 static bool is_pool(Arena *arena, Nights nights, const char *model) {
     Index uuids = {0}, days = {0};
+    bool nightly = false;
     FOR_EACH (night, nights)
         if (!isnan(night->time) && same(night->model, model)) {
+            nightly |= night->judged;
             index_add(arena, &uuids, night->uuid);
             index_add(arena, &days,
                       copy_prefix(arena, night->started, strcspn(night->started, "T")));
         }
     size_t gpus = uuids.keys.count;
-    // Or a different GPU on each day.
-    return days.keys.count > 2 && (gpus > MOST_TOLD_APART || gpus == days.keys.count);
+    // Or a nightly job that gets a different GPU each day. Plain runs like that are a comparison.
+    return days.keys.count > 2 && (gpus > MOST_TOLD_APART || (nightly && gpus == days.keys.count));
 }
 
 static bool add_folder(const Loader *loader, Strings paths) {

@@ -72,7 +72,7 @@ static void add_answers(Page *page, const ViewBenchmark *benchmark) {
             continue;
         first = first ? first : machine;
         redefined |= revisions_differ(first, machine, benchmark->name);
-        const char *answer = benchmark_answer(site->arena, own, same(site->unit, "ns"));
+        const char *answer = benchmark_answer(site->arena, own, site->unit);
         size_t number = index_add(site->arena, &answers, answer);
         PUSH(site->arena, &badges[number], machine_badge(site, m));
     }

@@ -3,7 +3,7 @@
 #include "plot/rows.h"
 
 #include "base/numbers.h"
-#include "report/contrast.h"
+#include "report/values.h"
 
 #include <math.h>
 
@@ -36,9 +36,13 @@ static Mark ratio_mark(Site *site, const Machine *machine, const ViewBenchmark *
         mark.text = "too small for a ratio";
     } else {
         mark.value = over.value / under.value;
+        mark.note = same(over.c->note, under.c->note) ? NULL
+                    : over.c->note
+                        ? over.c->note
+                        : formatted(site->arena, "in the first report: %s", under.c->note);
         mark.low = fmax(over.low, least) / under.high;
         mark.high = over.high / fmax(under.low, least);
-        mark.text = formatted(site->arena, "%.2f×%s", mark.value,
+        mark.text = formatted(site->arena, "%s×%s", format_ratio(site->arena, mark.value),
                               over.c->unstable || under.c->unstable ? ", unstable" : "");
     }
     return mark;
@@ -66,7 +70,7 @@ void ratio_charts(Site *site, const ViewBenchmark *benchmark, Charts *charts) {
         return;
     CaseList cases = all_cases(arena, benchmark);
     sort_cases(benchmark, cases);
-    Metric metric = metric_for(site, cases);
+    Metric metric = metric_for(site, benchmark);
     CaseLists parts = split_cases(arena, cases, compared > 2 ? 24 : 40);
     for (const CaseList *part = parts.items;
          part < parts.items + parts.count && charts->count < limit; part++) {
@@ -93,11 +97,12 @@ static Mark summary_mark(Site *site, const Machine *machine, const ViewBenchmark
             PUSH(site->arena, &ratios, mark.value);
     }
     mark.id = benchmark->name;
+    mark.note = NULL;
     if (ratios.count) {
         mark.value = median(ratios.items, ratios.count);
         mark.low = ratios.items[0];
         mark.high = ratios.items[ratios.count - 1];
-        mark.text = formatted(site->arena, "%.2f×", mark.value);
+        mark.text = formatted(site->arena, "%s×", format_ratio(site->arena, mark.value));
     }
     return mark;
 }
@@ -109,7 +114,7 @@ void suite_ratio_chart(Site *site, const char *suite, Charts *charts) {
     FOR_EACH (benchmark, site->all.benchmarks) {
         if (!same(benchmark->suite, suite))
             continue;
-        Metric metric = metric_for(site, all_cases(arena, benchmark));
+        Metric metric = metric_for(site, benchmark);
         Row row = {0};
         PUSH(arena, &row.cells, formatted(arena, "%s (%s)", benchmark->name, metric_unit(metric)));
         FOR_EACH (machine, site->machines.list)

@@ -20,9 +20,11 @@ Extent row_extent(const RowChart *rows) {
 
 Mark reading_mark(Arena *arena, size_t machine, const char *id, Reading reading) {
     Mark mark = {machine, id, reading.value, reading.low, reading.high, reading.absence};
-    if (!isnan(reading.value))
+    if (!isnan(reading.value)) {
         mark.text = formatted(arena, "%s%s", format_number(arena, reading.value),
                               reading.c->unstable ? ", unstable" : "");
+        mark.note = reading.c->note;
+    }
     return mark;
 }
 
@@ -133,7 +135,19 @@ static void draw_key(Chart *chart, const RowChart *rows) {
     chart->height += 6;
 }
 
-Chart *row_chart(Site *site, const RowChart *rows) {
+// Puts its note's number after each mark's text, and returns the notes.
+static Strings number_notes(Arena *arena, RowChart *rows) {
+    Index notes = {0};
+    FOR_EACH (row, rows->rows)
+        FOR_EACH (mark, row->marks)
+            if (mark->note)
+                mark->text = formatted(arena, "%s [%zu]", mark->text,
+                                       1 + index_add(arena, &notes, mark->note));
+    return notes.keys;
+}
+
+Chart *row_chart(Site *site, RowChart *rows) {
+    Strings notes = number_notes(site->arena, rows);
     Columns columns = measure_columns(rows);
     double left = CHART_MARGIN + fmax(columns.total, 16);
     Chart *chart =
@@ -164,6 +178,8 @@ Chart *row_chart(Site *site, const RowChart *rows) {
     double middle = fmin(fmax(left + length / 2, CHART_MARGIN + half), CHART_MARGIN + room - half);
     chart_label(chart, middle, chart->height + 35, title, "center tc rgb ink");
     chart->height += 48;
+    for (size_t i = 0; i < notes.count; i++)
+        chart_note(chart, formatted(site->arena, "[%zu] %s", i + 1, notes.items[i]));
     chart_note(chart, rows->note);
     return chart;
 }

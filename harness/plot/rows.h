@@ -8,6 +8,7 @@ typedef struct {
     const char *id;
     double value, low, high; // a NaN value draws only the text
     const char *text;        // gpubench's own words, never a report's
+    const char *note;        // the case's, which becomes a footnote; may be null
 } Mark;
 
 typedef struct {
@@ -27,7 +28,7 @@ typedef struct {
 } RowChart;
 
 Extent row_extent(const RowChart *rows);
-Chart *row_chart(Site *site, const RowChart *rows);
+Chart *row_chart(Site *site, RowChart *rows);
 
 // A case's cost with its range, or why there is none.
 Mark reading_mark(Arena *arena, size_t machine, const char *id, Reading reading);

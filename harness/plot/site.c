@@ -58,17 +58,17 @@ Reading site_reading(const Machine *machine, const char *id, Metric metric) {
     return reading;
 }
 
-Metric metric_for(const Site *site, CaseList cases) {
+Metric metric_for(const Site *site, const ViewBenchmark *benchmark) {
     size_t in_cycles = 0, in_ns = 0;
     FOR_EACH (machine, site->machines.list)
-        FOR_EACH (entry, cases) {
-            const ReportCase *c = view_find_case(&machine->view, (*entry)->c->id);
+        FOR_EACH (entry, benchmark->cases) {
+            const ReportCase *c = view_find_case(&machine->view, entry->c->id);
             in_cycles += c && c->cycles.present;
             in_ns += c && c->ns.present;
         }
     if (in_cycles != in_ns)
         return in_ns > in_cycles ? METRIC_NS : METRIC_CYCLES;
-    return same(site->unit, "ns") ? METRIC_NS : METRIC_CYCLES;
+    return shown_in_ns(benchmark, site->unit) ? METRIC_NS : METRIC_CYCLES;
 }
 
 const char *metric_unit(Metric metric) {

@@ -34,8 +34,9 @@ const char *site_name(Site *site, const char *wanted);
 
 Reading site_reading(const Machine *machine, const char *id, Metric metric);
 
-// The unit asked for, unless some of the cases are timed only in the other.
-Metric metric_for(const Site *site, CaseList cases);
+// One unit for all of a benchmark's charts: the one asked for, unless some of its cases are timed
+// only in the other.
+Metric metric_for(const Site *site, const ViewBenchmark *benchmark);
 const char *metric_unit(Metric metric);
 
 bool is_timed(const Machine *machine); // as against inspected

@@ -19,8 +19,8 @@ AxisSet axes_varying_in(const ViewBenchmark *benchmark, CaseList cases) {
 }
 
 const char *shared_values(Arena *arena, const ViewBenchmark *benchmark, CaseList cases) {
-    AxisSet every = AXIS_BIT(benchmark->axes.count) - 1;
-    return view_label(arena, benchmark, cases.items[0], every & ~axes_varying_in(benchmark, cases));
+    AxisSet shared = named_axes(benchmark) & ~axes_varying_in(benchmark, cases);
+    return view_label(arena, benchmark, cases.items[0], shared);
 }
 
 const char *axis_names(Arena *arena, const ViewBenchmark *benchmark, AxisSet axes,
@@ -95,7 +95,8 @@ static int by_length(const void *left, const void *right) {
                            : (a->axis < b->axis) - (a->axis > b->axis);
 }
 
-// Flags, for each flagged case, those that it is contrasted with on any of `axes`.
+// Flags, for each flagged case, those that differ from it only in having the baseline on one of
+// `axes`.
 static void add_baselines(Arena *arena, const ViewBenchmark *benchmark, AxisSet axes, bool *flags) {
     AxisSet varying = varying_axes(benchmark);
     for (size_t axis = 0; axis < benchmark->axes.count; axis++) {
@@ -251,11 +252,12 @@ Layout benchmark_layout(Arena *arena, const ViewBenchmark *benchmark) {
     bool *covered = NEW(arena, bool, sorted.count);
     choose_sweeps(arena, benchmark, sorted, covered, &layout);
 
-    AxisSet contrasted = contrasted_axes(benchmark);
+    AxisSet unswept = varying_axes(benchmark);
     FOR_EACH (sweep, layout.sweeps)
-        contrasted &= ~AXIS_BIT(sweep->axis);
+        unswept &= ~AXIS_BIT(sweep->axis);
+    AxisSet contrasted = contrasted_axes(benchmark) & unswept;
     bool *wanted = uncovered(arena, benchmark, covered);
-    add_baselines(arena, benchmark, contrasted, wanted);
+    add_baselines(arena, benchmark, unswept, wanted);
     FOR_EACH (c, benchmark->cases)
         if (wanted[c - benchmark->cases.items] || !(departures(benchmark, c) & ~contrasted))
             PUSH(arena, &bars, c);

@@ -3,11 +3,10 @@
 
 #include "plot/sweeps.h"
 #include "report/escape.h"
+#include "report/step.h"
 #include "report/values.h"
 
 #include <math.h>
-
-enum { MOST_NAMED_OPCODES = 4 };
 
 const char *machine_badge(const Site *site, size_t machine) {
     return formatted(site->arena, "<span class=\"gpu\"><i style=\"background:#%06x\"></i>%s</span>",
@@ -91,26 +90,14 @@ void page_machines(Site *site, Text *html) {
     text_add(html, "</tr>\n</table></div>\n");
 }
 
-// As "32 ATOMS.ADD, 1 MEMBAR.SC.GPU".
-static const char *telling_opcodes(Arena *arena, const ReportCode *code) {
-    Strings parts = {0};
-    FOR_EACH (entry, code->opcodes)
-        if (is_telling_opcode(entry->opcode) && parts.count <= MOST_NAMED_OPCODES)
-            PUSH(arena, &parts,
-                 parts.count == MOST_NAMED_OPCODES
-                     ? "…"
-                     : formatted(arena, "%u\u00a0%s", entry->count, entry->opcode));
-    return join(arena, parts, ", ");
-}
-
 static void add_detail(Text *html, const char *text) {
     if (text && *text)
         text_printf(html, "<small>%s</small>", escape_xml(html->arena, text));
 }
 
-static void add_cost(Site *site, const ReportCase *c, Text *html) {
-    Arena *arena = site->arena;
-    Cost cost = preferred_cost(c, same(site->unit, "ns"));
+static void add_cost(const ReportCase *c, bool in_ns, Text *html) {
+    Arena *arena = html->arena;
+    Cost cost = preferred_cost(c, in_ns);
     const char *low = format_number(arena, fastest_pass(cost.timing));
     const char *high = format_number(arena, slowest_pass(cost.timing));
     text_printf(html, "<b>%s</b> %s", format_number(arena, cost.timing->median), cost.unit);
@@ -120,38 +107,33 @@ static void add_cost(Site *site, const ReportCase *c, Text *html) {
     if (other.timing != cost.timing)
         text_printf(html, " <span>· %s %s</span>", format_number(arena, other.timing->median),
                     other.unit);
-    if (cost.timing->tail > 0)
-        add_detail(html,
-                   formatted(arena, "99th percentile %s", format_number(arena, cost.timing->tail)));
-    if (case_rate(c) > 0)
-        add_detail(html, format_rate(arena, case_rate(c), c->work_unit));
-    if (c->unstable)
-        add_detail(html, formatted(arena, "unstable: %s", c->unstable));
     if (same(c->verdict, "regressed"))
         text_add(html, "<small class=\"bad\">regressed</small>");
 }
 
-static void add_cell(Site *site, const Machine *machine, const char *id, Text *html) {
+static void add_cell(const Machine *machine, const char *id, bool in_ns, Text *html) {
     Reading reading = site_reading(machine, id, METRIC_INSTRUCTIONS);
     const ReportCase *c = reading.c;
     bool bad = c && (c->status == STATUS_FAILED || c->status == STATUS_TIMEOUT);
     text_add(html, "<td>");
     if (c && primary_cost(c).timing) {
-        add_cost(site, c, html);
+        add_cost(c, in_ns, html);
     } else if (!isnan(reading.value)) {
         text_printf(html, "<b>%.0f</b> instructions", reading.value);
-        add_detail(html, telling_opcodes(site->arena, reading.code));
+        add_detail(html, formatted(html->arena, "each step: %s",
+                                   step_instructions(html->arena, c, reading.code)));
     } else {
         text_printf(html, "<em%s>%s</em>", bad ? " class=\"bad\"" : "", reading.absence);
-        add_detail(html, c ? c->reason : NULL);
     }
-    add_detail(html, c ? c->note : NULL);
+    if (c)
+        add_detail(html, c->status == STATUS_OK ? case_remarks(html->arena, c, in_ns) : c->reason);
     text_add(html, "</td>");
 }
 
 void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, bool open, Text *html) {
     Arena *arena = site->arena;
     AxisSet axes = varying_axes(benchmark);
+    bool in_ns = metric_for(site, benchmark) == METRIC_NS;
     const char *shared = shared_values(arena, benchmark, all_cases(arena, benchmark));
     text_printf(html, "<details class=\"cases\"%s><summary>Table of %s%s%s</summary>\n",
                 open ? " open" : "", format_count(arena, benchmark->cases.count, "case"),
@@ -168,7 +150,7 @@ void page_benchmark_table(Site *site, const ViewBenchmark *benchmark, bool open,
             if (axes & AXIS_BIT(axis))
                 text_printf(html, "<td>%s</td>", escape_xml(arena, view_value(benchmark, c, axis)));
         FOR_EACH (machine, site->machines.list)
-            add_cell(site, machine, c->c->id, html);
+            add_cell(machine, c->c->id, in_ns, html);
     }
     text_add(html, "</tr>\n</table></div></details>\n");
 }
@@ -177,17 +159,17 @@ typedef struct {
     const ReportCode *code;
     const ViewCase *first;
     Index cases, machines; // case numbers and badges
-} Loop;
+} LoopUse;
 
-static void add_loop(Site *site, const ViewBenchmark *benchmark, const Loop *loop, Text *html) {
+static void add_loop(Site *site, const ViewBenchmark *benchmark, const LoopUse *loop, Text *html) {
     Arena *arena = site->arena;
     const char *label = view_label(arena, benchmark, loop->first, varying_axes(benchmark));
-    size_t others = loop->cases.keys.count - 1;
-    text_printf(html, "<details data-cases=\"%s\"><summary>%s%s: %s %s</summary><pre>",
-                join(arena, loop->cases.keys, " "), *label ? escape_xml(arena, label) : "The loop",
-                others ? formatted(arena, " and %zu more", others) : "",
-                format_count(arena, instruction_count(loop->code, false), "instruction"),
-                join(arena, loop->machines.keys, " "));
+    text_printf(
+        html, "<details data-cases=\"%s\"><summary>%s: %s %s</summary><pre>",
+        join(arena, loop->cases.keys, " "),
+        and_more(arena, *label ? escape_xml(arena, label) : "The loop", loop->cases.keys.count),
+        format_count(arena, instruction_count(loop->code, false), "instruction"),
+        join(arena, loop->machines.keys, " "));
     FOR_EACH (line, loop->code->sass)
         text_printf(html, "%s\n", escape_xml(arena, *line));
     FOR_EACH (entry, loop->code->opcodes)
@@ -201,7 +183,7 @@ static void add_loop(Site *site, const ViewBenchmark *benchmark, const Loop *loo
 void page_loops(Site *site, const ViewBenchmark *benchmark, Text *html) {
     Arena *arena = site->arena;
     Index keys = {0};
-    LIST(Loop) loops = {0};
+    LIST(LoopUse) loops = {0};
     FOR_EACH (c, benchmark->cases)
         for (size_t m = 0; m < site->machines.list.count; m++) {
             const Machine *machine = &site->machines.list.items[m];
@@ -212,8 +194,8 @@ void page_loops(Site *site, const ViewBenchmark *benchmark, Text *html) {
             size_t number =
                 index_add(arena, &keys, formatted(arena, "%s %s", arch ? arch : "", code->hash));
             if (number == loops.count)
-                PUSH(arena, &loops, (Loop){code, c});
-            Loop *loop = &loops.items[number];
+                PUSH(arena, &loops, (LoopUse){code, c});
+            LoopUse *loop = &loops.items[number];
             index_add(arena, &loop->cases, formatted(arena, "%td", c - benchmark->cases.items));
             index_add(arena, &loop->machines, machine_badge(site, m));
         }

@@ -2,10 +2,11 @@
 
 #include "plot/charts.h"
 #include "plot/panels.h"
+#include "report/values.h"
 
 #include <math.h>
 
-enum { MOST_LINES = 96, MOST_LISTED_CHANGES = 6, MOST_MARKED_NIGHTS = 40 };
+enum { MOST_LINES = 96, MOST_LISTED_CHANGES = 6, MOST_MARKED_NIGHTS = 40, MOST_CHARTED_APART = 4 };
 enum { POINT_PLAIN, POINT_REGRESSED, POINT_FAILED }; // the data's last column
 
 // Below this cost, a change in percent is noise.
@@ -74,10 +75,11 @@ static void add_line(Trend *trend, size_t m, const char *id) {
     trend->longest = present > trend->longest ? present : trend->longest;
 }
 
-static Trend trend_new(Site *site, const History *history, CaseList cases, bool relative) {
+static Trend trend_new(Site *site, const History *history, const ViewBenchmark *benchmark,
+                       bool relative) {
     return (Trend){site,
                    history,
-                   metric_for(site, cases),
+                   metric_for(site, benchmark),
                    relative,
                    text_new(site->arena),
                    .shown = NEW(site->arena, bool, site->machines.list.count)};
@@ -147,8 +149,8 @@ static Chart *draw(const Trend *trend, Heading heading, const char *y_title) {
 }
 
 void case_trend_chart(Site *site, const History *history, const char *id, Charts *charts) {
-    const ViewCase only = {.c = view_find_case(&site->all, id)}, *pointer = &only;
-    Trend trend = trend_new(site, history, (CaseList){&pointer, 1, 1}, false);
+    ViewCase only = {.c = view_find_case(&site->all, id)};
+    Trend trend = trend_new(site, history, &(ViewBenchmark){.cases = {&only, 1, 1}}, false);
     for (size_t m = 0; m < site->machines.list.count; m++)
         add_line(&trend, m, id);
     if (!trend.lines)
@@ -177,8 +179,9 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
                            Charts *charts) {
     Arena *arena = site->arena;
     CaseList cases = all_cases(arena, benchmark);
-    Trend trend = trend_new(site, history, cases, true);
+    Trend trend = trend_new(site, history, benchmark, true);
     Strings ids = {0}, alarms = {0};
+    Strings apart = {0}; // regressed or failed, but with no line: a cost near zero has no percent
     bool all = true;
     for (int alarming = 1; alarming >= 0; alarming--)
         FOR_EACH (c, cases) {
@@ -189,14 +192,18 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
                 add_line(&trend, m, (*c)->c->id);
             if (trend.lines > before)
                 PUSH(arena, &ids, (*c)->c->id);
-            if (alarming)
+            if (alarming && trend.lines > before)
                 PUSH(arena, &alarms, view_label(arena, benchmark, *c, varying_axes(benchmark)));
+            else if (alarming && apart.count < MOST_CHARTED_APART)
+                PUSH(arena, &apart, (*c)->c->id);
             all &= trend.lines > before;
         }
-    if (ids.count < 2) {
+    FOR_EACH (id, apart)
+        case_trend_chart(site, history, *id, charts);
+    if (ids.count == 1 || (!ids.count && !apart.count))
         case_trend_chart(site, history, ids.count ? ids.items[0] : cases.items[0]->c->id, charts);
+    if (ids.count < 2)
         return;
-    }
     Heading heading = {
         formatted(arena, "%s-trend", benchmark->name), "trend",
         formatted(arena, "%s over time", benchmark->name),
@@ -208,8 +215,6 @@ void benchmark_trend_chart(Site *site, const History *history, const ViewBenchma
     chart->ids = ids;
     if (alarms.count)
         chart_note(chart,
-                   formatted(arena, "Marked: %s%s", alarms.items[0],
-                             alarms.count > 1 ? formatted(arena, ", and %zu more", alarms.count - 1)
-                                              : ""));
+                   formatted(arena, "Marked: %s", and_more(arena, alarms.items[0], alarms.count)));
     PUSH(arena, charts, chart);
 }

@@ -3,6 +3,6 @@
 
 #include "report/view.h"
 
-// One or two sentences: the cost or its range, and what each contrast shows. For an inspect
-// report, the loops and where they differ. `in_ns` prefers nanoseconds to cycles.
-char *benchmark_answer(Arena *arena, const ViewBenchmark *benchmark, bool in_ns);
+// A few sentences: the cost or its range, and what the contrasts show. For an inspect
+// report, the loops and where they differ. `unit` is the one asked for, or null.
+char *benchmark_answer(Arena *arena, const ViewBenchmark *benchmark, const char *unit);

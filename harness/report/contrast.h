@@ -33,14 +33,9 @@ typedef struct {
 
 typedef LIST(ContrastGroup) ContrastGroups;
 
-// By axis, then by value.
-ContrastGroups benchmark_contrasts(Arena *arena, const ViewBenchmark *benchmark);
+// By axis, then by value. `in_ns` is the unit in which the costs are shown.
+ContrastGroups benchmark_contrasts(Arena *arena, const ViewBenchmark *benchmark, bool in_ns);
 
-// As "1.00, same code", "1.52 (1.51 to 1.53)" or "+0.03 cycles".
-char *contrast_text(Arena *arena, const Contrast *contrast);
-
-// As "generic / shared".
-char *contrast_name(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);
-
-// All of a group's pairs in a phrase, as "1.00, same code" or "1.00 to 1.52 (at threads=1024)".
-char *contrast_summary(Arena *arena, const ViewBenchmark *benchmark, const ContrastGroup *group);
+// Costs nearer than this count as alike.
+enum { ALIKE_PERCENT = 3 };
+bool costs_alike(const Contrast *pair);

@@ -101,9 +101,7 @@ static void print_home(Page page, const Sheet *sheet, Grids grids) {
     AxisSet unstated = 0;
     FOR_EACH (grid, grids)
         unstated |= sheet->varying & ~grid->across & ~(grid->terse ? 0 : grid->down);
-    // An axis with one value goes unsaid, unless that is unusual or other values are not shown.
-    AxisSet fixed =
-        (off_baseline(benchmark, &sheet->home) | varying_axes(benchmark)) & ~sheet->varying;
+    AxisSet fixed = named_axes(benchmark) & ~sheet->varying;
     if (fixed | unstated)
         page_wrap(page, unstated ? "  base: " : "  with ", 4,
                   view_label(page.arena, benchmark, &sheet->home, fixed | unstated));

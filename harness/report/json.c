@@ -2,7 +2,6 @@
 #include "report/json.h"
 
 #include "base/index.h"
-#include "base/pattern.h"
 #include "report/escape.h"
 #include "report/fields.h"
 #include "report/json_tree.h"
@@ -141,19 +140,23 @@ bool report_load(Arena *arena, const char *path, Report *report, Error *error) {
     return ok;
 }
 
+void report_keep_matching(Report *report, const Pattern *filter) {
+    size_t kept = 0;
+    FOR_EACH (c, report->cases)
+        if (pattern_matches(filter, c->id))
+            report->cases.items[kept++] = *c;
+    report->cases.count = kept;
+}
+
 bool report_load_matching(Arena *arena, const char *path, const char *filter, Report *report,
                           Error *error) {
     Pattern pattern;
     if (!report_load(arena, path, report, error) ||
         !pattern_compile(&pattern, "--filter", filter, error))
         return false;
-    size_t kept = 0;
-    FOR_EACH (c, report->cases)
-        if (pattern_matches(&pattern, c->id))
-            report->cases.items[kept++] = *c;
-    report->cases.count = kept;
+    report_keep_matching(report, &pattern);
     pattern_free(&pattern);
-    return kept || !filter ||
+    return report->cases.count || !filter ||
            fail(error, EXIT_BAD_INPUT, "--filter '%s' matches no case in %s", filter, path);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "report/report.h"
 
 // `name` stands for the source in errors. The path "-" is standard input. In what these give, an ok
@@ -9,6 +10,7 @@
 // ids are distinct, and code and opcodes are sorted.
 bool report_parse(Arena *arena, const char *name, Bytes json, Report *report, Error *error);
 bool report_load(Arena *arena, const char *path, Report *report, Error *error);
+void report_keep_matching(Report *report, const Pattern *filter);
 // Keeps the cases whose id matches --filter, which may be null. No match is an error.
 bool report_load_matching(Arena *arena, const char *path, const char *filter, Report *report,
                           Error *error);

@@ -5,11 +5,11 @@
 #include "report/page.h"
 
 typedef struct {
-    bool brief;          // leave out the cases that a contrast of 1.00 stands for
+    bool brief;          // leave out the cases that a contrast near 1 stands for
     bool mark_unaudited; // off where that is true of the whole report
 } CostStyle;
 
-// What its numbers are, as "cycles ±0.2% (p99)".
+// What its numbers are, as "cycles (p99) ±0.2%".
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark);
 // Its costs, with their footnotes.
 void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,

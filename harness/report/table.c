@@ -2,6 +2,7 @@
 
 #include "report/escape.h"
 #include "report/sections.h"
+#include "report/wording.h"
 
 // A short report has room for every case, and to say what one operation is.
 enum { FEW_BENCHMARKS = 3 };
@@ -23,11 +24,34 @@ static Tally tally_of(const Report *report) {
     return tally;
 }
 
+static bool is_brief(const ReportView *view) {
+    return view->benchmarks.count > FEW_BENCHMARKS;
+}
+
+static void print_key(Page page, const ReportView *view) {
+    bool contrasts = false;
+    FOR_EACH (benchmark, view->benchmarks)
+        FOR_EACH (axis, benchmark->axes)
+            contrasts |= axis->contrast && axis->values.count > 1;
+    if (!contrasts)
+        return;
+    page_line(
+        page,
+        "a / b is a's cost over b's, (at ...) is where that is furthest from 1, and . was not run");
+    if (is_brief(view))
+        page_line(page,
+                  "A form within %d%% of its baseline may have only its ratio; `gpubench show "
+                  "--filter` has the rest",
+                  ALIKE_PERCENT);
+}
+
 static void print_header(Page page, const Report *report, Tally tally) {
     page_wrap(page, "", 2, report_title(page.arena, report));
     Text line = text_new(page.arena);
     if (report->mode == MODE_INSPECT)
         text_add(&line, "The synchronizing and memory instructions in one step; nothing was timed");
+    else if (!tally.passes)
+        text_add(&line, "No case was timed");
     else
         text_printf(&line, "Cost of one operation: median of %zu pass%s, ± the widest spread",
                     tally.passes, tally.passes == 1 ? "" : "es");
@@ -38,28 +62,12 @@ static void print_header(Page page, const Report *report, Tally tally) {
     page_wrap(page, "", 2, line.chars);
 }
 
-// Values of one axis that compare alike share a line.
 static void print_contrasts(Page page, const ViewBenchmark *benchmark, ContrastGroups groups) {
-    Index findings = {0};
-    LIST(Strings) values = {0};
-    ContrastGroups firsts = {0};
-    FOR_EACH (group, groups) {
-        const char *key = formatted(page.arena, "%zu %s", group->axis,
-                                    contrast_summary(page.arena, benchmark, group));
-        size_t number = index_add(page.arena, &findings, key);
-        if (number >= firsts.count) {
-            PUSH(page.arena, &firsts, *group);
-            PUSH(page.arena, &values, (Strings){0});
-        }
-        PUSH(page.arena, &values.items[number], group->value);
-    }
+    ContrastLines lines = contrast_lines(page.arena, benchmark, groups);
     const char *line = NULL; // short findings share one
-    for (size_t i = 0; i < firsts.count && i < PAGE_ROWS; i++) {
-        ContrastGroup *group = &firsts.items[i];
-        group->value = join(page.arena, values.items[i], ", ");
+    for (size_t i = 0; i < lines.count && i < PAGE_ROWS; i++) {
         const char *finding =
-            formatted(page.arena, "%s: %s", contrast_name(page.arena, benchmark, group),
-                      contrast_summary(page.arena, benchmark, group));
+            formatted(page.arena, "%s: %s", lines.items[i].name, lines.items[i].summary);
         const char *both = line ? formatted(page.arena, "%s | %s", line, finding) : finding;
         bool fits = !line || PAGE_INDENT + display_width(both) <= PAGE_WIDTH;
         if (!fits)
@@ -68,20 +76,6 @@ static void print_contrasts(Page page, const ViewBenchmark *benchmark, ContrastG
     }
     if (line)
         page_wrap(page, "  ", 4, line);
-}
-
-static void print_drift(Page page, const ViewBenchmark *benchmark) {
-    size_t drifting = 0;
-    double most = 0;
-    FOR_EACH (c, benchmark->cases) {
-        if (c->c->status == STATUS_OK && c->c->drift_percent > 0) {
-            drifting++;
-            most = c->c->drift_percent > most ? c->c->drift_percent : most;
-        }
-    }
-    if (drifting)
-        page_line(page, "  Through the host, and so up to %g%% different in another run: %s", most,
-                  format_count(page.arena, drifting, "case"));
 }
 
 static bool all_skipped(const ViewBenchmark *benchmark) {
@@ -108,16 +102,16 @@ static void print_benchmark(Page page, const ReportView *view, const ViewBenchma
         if (info->question)
             page_wrap(page, "  ", 2, info->question);
     }
-    bool brief = view->benchmarks.count > FEW_BENCHMARKS;
+    bool brief = is_brief(view);
     if (info->operation && !brief)
         page_wrap(page, "  One operation: ", 4, info->operation);
-    ContrastGroups contrasts = benchmark_contrasts(page.arena, benchmark);
+    ContrastGroups contrasts =
+        benchmark_contrasts(page.arena, benchmark, shown_in_ns(benchmark, NULL));
     if (measured)
         print_costs(page, benchmark, contrasts, (CostStyle){brief, tally.audited > 0});
     else
         print_instructions(page, benchmark);
     print_contrasts(page, benchmark, contrasts);
-    print_drift(page, benchmark);
 }
 
 typedef struct {
@@ -201,6 +195,8 @@ void report_print(const Report *report, bool with_sass, FILE *out) {
     Tally tally = tally_of(report);
     Index loops = {0};
     print_header(page, report, tally);
+    if (tally.passes)
+        print_key(page, &view);
     FOR_EACH (benchmark, view.benchmarks) {
         if (all_skipped(benchmark))
             continue;

@@ -5,7 +5,6 @@
 #include "report/values.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { FEW_CASES = 8 };
 
@@ -28,7 +27,7 @@ static bool has_tail(const Timing *timing) {
 }
 
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark) {
-    bool in_ns = !all_in_cycles(benchmark), tails = false;
+    bool in_ns = shown_in_ns(benchmark, NULL), tails = false;
     double spread = 0;
     FOR_EACH (c, benchmark->cases) {
         const Timing *timing = preferred_cost(c->c, in_ns).timing;
@@ -39,12 +38,12 @@ char *cost_legend(Arena *arena, const ViewBenchmark *benchmark) {
     }
     Text legend = text_new(arena);
     text_add(&legend, in_ns ? "ns" : "cycles");
-    if (spread > 0)
-        text_printf(&legend, " ±%.*f%%", spread <= 0.099, ceil(spread * 1000) / 10);
     if (tails)
         text_add(&legend, " (p99)");
     if (rate_unit(benchmark))
         text_printf(&legend, " (%s/s)", rate_unit(benchmark));
+    if (spread > 0)
+        text_printf(&legend, " ±%.*f%%", spread <= 0.099, ceil(spread * 1000) / 10);
     return legend.chars;
 }
 
@@ -67,6 +66,8 @@ static Cell cell_of(Arena *arena, const ViewCase *of, bool in_ns, const char *ra
         text_add(&suffix, " cycles");
     if (c->note)
         add_note(&suffix, footnotes, c->note);
+    if (c->drift_percent > 0)
+        add_note(&suffix, footnotes, drift_remark(arena, c));
     if (mark_unaudited && c->audit != AUDIT_PASSED)
         add_note(&suffix, footnotes, "not audited");
     if (has_tail(cost.timing))
@@ -101,8 +102,8 @@ static void print_map(Page page, const ViewBenchmark *benchmark, const ViewCase 
 
 static bool looks_alike(const Contrast *pair) {
     const ReportCase *c = pair->c->c, *baseline = pair->baseline->c;
-    return pair->kind == CONTRAST_RATIO && fabs(pair->value - 1) < 0.015 &&
-           same(c->note, baseline->note) && !c->unstable && c->audit == baseline->audit;
+    return costs_alike(pair) && same(c->note, baseline->note) && !c->unstable &&
+           c->audit == baseline->audit;
 }
 
 // Marks the cases of each contrasted value that always costs what its baseline does. The contrast
@@ -130,7 +131,7 @@ void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contr
     bool *hidden = NEW(page.arena, bool, benchmark->cases.count);
     if (style.brief && benchmark->cases.count > FEW_CASES && contrasts.count <= PAGE_ROWS)
         mark_redundant(page.arena, benchmark, contrasts, hidden);
-    bool in_ns = !all_in_cycles(benchmark);
+    bool in_ns = shown_in_ns(benchmark, NULL);
     const char *rates = rate_unit(benchmark);
     Footnotes footnotes = {0};
     Cells cells = {0};

@@ -77,6 +77,12 @@ void print_instructions(Page page, const ViewBenchmark *benchmark) {
         if (c->c->status != STATUS_SKIPPED)
             PUSH(page.arena, &rows, (Row){c, instructions_of(page.arena, c)});
     AxisSet axes = varying_axes(benchmark);
+    const ViewCase *first = benchmark->cases.items;
+    AxisSet fixed =
+        (benchmark->info->axes.count ? off_baseline(benchmark, first) : named_axes(benchmark)) &
+        ~axes;
+    if (fixed)
+        page_wrap(page, "  with ", 4, view_label(page.arena, benchmark, first, fixed));
     for (size_t axis = benchmark->axes.count; axis--;)
         if (axes & AXIS_BIT(axis) && merge_rows(page.arena, &rows, axes & ~AXIS_BIT(axis)))
             axes &= ~AXIS_BIT(axis);
@@ -92,8 +98,7 @@ static void print_loop(Page page, LoopUse use, bool again) {
     const ReportCase *c = use.first->c;
     const ReportCode *code = use.first->code;
     page_line(page, "%s", "");
-    page_line(page, "  %s%s", c->id,
-              use.cases > 1 ? formatted(page.arena, " and %zu more", use.cases - 1) : "");
+    page_line(page, "  %s", and_more(page.arena, c->id, use.cases));
     if (again) {
         page_line(page, "  loop %s, as above", code->hash);
         return;

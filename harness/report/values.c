@@ -47,6 +47,10 @@ char *format_number(Arena *arena, double value) {
     return formatted(arena, "%.*f", size < 9.995 ? 2 : size < 99.95, size < 0.005 ? 0 : value);
 }
 
+char *format_ratio(Arena *arena, double ratio) {
+    return fabs(ratio) < 0.095 ? formatted(arena, "%#.2g", ratio) : format_number(arena, ratio);
+}
+
 char *format_timing(Arena *arena, const Timing *timing) {
     char *middle = format_number(arena, timing->median);
     const char *low = format_number(arena, fastest_pass(timing)),
@@ -68,6 +72,10 @@ char *format_rate(Arena *arena, double per_second, const char *unit) {
 
 char *format_count(Arena *arena, size_t count, const char *noun) {
     return formatted(arena, "%zu %s%s", count, noun, count == 1 ? "" : "s");
+}
+
+const char *and_more(Arena *arena, const char *first, size_t count) {
+    return count > 1 ? formatted(arena, "%s and %zu more", first, count - 1) : first;
 }
 
 char *report_title(Arena *arena, const Report *report) {
@@ -109,12 +117,17 @@ bool is_telling_opcode(const char *opcode) {
     return false;
 }
 
-char *case_remarks(Arena *arena, const ReportCase *c) {
+char *drift_remark(Arena *arena, const ReportCase *c) {
+    return formatted(arena, "through the host, and so up to %g%% different in another run",
+                     c->drift_percent);
+}
+
+char *case_remarks(Arena *arena, const ReportCase *c, bool in_ns) {
     if (c->status != STATUS_OK)
         return formatted(arena, "%s: %s", status_names[c->status],
                          join(arena, split(arena, c->reason ? c->reason : "", "\n"), " "));
     Strings remarks = {0};
-    Cost cost = primary_cost(c);
+    Cost cost = preferred_cost(c, in_ns);
     if (case_rate(c) > 0)
         PUSH(arena, &remarks, format_rate(arena, case_rate(c), c->work_unit));
     if (cost.timing && cost.timing->tail > 0)
@@ -122,6 +135,8 @@ char *case_remarks(Arena *arena, const ReportCase *c) {
              formatted(arena, "p99 %s %s", format_number(arena, cost.timing->tail), cost.unit));
     if (c->note)
         PUSH(arena, &remarks, c->note);
+    if (cost.timing && c->drift_percent > 0)
+        PUSH(arena, &remarks, drift_remark(arena, c));
     if (c->unstable)
         PUSH(arena, &remarks, formatted(arena, "unstable: %s", c->unstable));
     if (c->audit != AUDIT_PASSED)

@@ -109,6 +109,7 @@ static ViewAxis sorted_axis(Arena *arena, const AxisDraft *draft, unsigned *posi
         positions[ranked[i].number] = (unsigned)i;
     }
     axis.baseline = declared->baseline ? declared->baseline : axis.values.items[0];
+    axis.unnamed = declared->implicit && count == 1 && same(axis.values.items[0], axis.baseline);
     return axis;
 }
 
@@ -246,6 +247,14 @@ const char *view_value(const ViewBenchmark *benchmark, const ViewCase *c, size_t
     return benchmark->axes.items[axis].values.items[c->at[axis]];
 }
 
+AxisSet named_axes(const ViewBenchmark *benchmark) {
+    AxisSet axes = 0;
+    for (size_t i = 0; i < benchmark->axes.count; i++)
+        if (!benchmark->axes.items[i].unnamed)
+            axes |= AXIS_BIT(i);
+    return axes;
+}
+
 AxisSet varying_axes(const ViewBenchmark *benchmark) {
     AxisSet axes = 0;
     for (size_t i = 0; i < benchmark->axes.count; i++)
@@ -293,11 +302,18 @@ const ViewCase *view_case_at(const ViewBenchmark *benchmark, const unsigned *at)
     return NULL;
 }
 
-bool all_in_cycles(const ViewBenchmark *benchmark) {
-    FOR_EACH (c, benchmark->cases)
+bool shown_in_ns(const ViewBenchmark *benchmark, const char *unit) {
+    bool all_in_ns = true;
+    FOR_EACH (c, benchmark->cases) {
         if (c->c->ns.present && !c->c->cycles.present)
-            return false;
-    return true;
+            return true;
+        all_in_ns &= c->c->ns.present || !c->c->cycles.present;
+    }
+    bool wanted = same(unit, "ns");
+    FOR_EACH (axis, benchmark->axes)
+        wanted |=
+            !unit && same(benchmark->info->method, "observation") && ends_with(axis->name, "_ns");
+    return wanted && all_in_ns;
 }
 
 AxisSet off_baseline(const ViewBenchmark *benchmark, const ViewCase *c) {

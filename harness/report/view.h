@@ -15,6 +15,7 @@ typedef struct {
     Strings values;
     const char *baseline; // as declared, else the first value; it may not occur
     bool contrast;
+    bool unnamed; // no id names it: it is implicit, and always at its baseline
 } ViewAxis;
 
 typedef struct {
@@ -50,6 +51,7 @@ size_t baseline_position(const ViewAxis *axis); // among its values, or NOT_FOUN
 typedef uint32_t AxisSet;
 #define AXIS_BIT(axis) ((AxisSet)1 << (axis))
 
+AxisSet named_axes(const ViewBenchmark *benchmark);
 AxisSet varying_axes(const ViewBenchmark *benchmark);
 AxisSet off_baseline(const ViewBenchmark *benchmark, const ViewCase *c);
 AxisSet differing_axes(const ViewBenchmark *benchmark, const ViewCase *a, const ViewCase *b);
@@ -63,5 +65,6 @@ char *view_label(Arena *arena, const ViewBenchmark *benchmark, const ViewCase *c
 // The id up to its first "axis=value".
 char *benchmark_of_id(Arena *arena, const char *id);
 
-// False when some case has only nanoseconds, which are then the unit that all cases share.
-bool all_in_cycles(const ViewBenchmark *benchmark);
+// Whether its costs are shown in nanoseconds: because some case has no cycles, because `unit` says
+// so, or, where that is null, because it observes a time that an axis asks for in nanoseconds.
+bool shown_in_ns(const ViewBenchmark *benchmark, const char *unit);

@@ -80,6 +80,35 @@ def test_a_bar_has_its_baseline_beside_it_though_that_is_on_a_line(plot):
     assert [row[2] for row in data(charts / "a-b-bars-form-n.dat")] == ["1", "3", "4"]
 
 
+def test_a_bar_has_its_baseline_on_an_axis_that_is_no_contrast(plot):
+    ids = [f"a/b/op=add/n={n}" for n in (1, 2, 3)] + ["a/b/op=max/n=3"]
+    axes = [{"name": "op", "baseline": "add"}, {"name": "n", "baseline": "1"}]
+    charts = plot(report([case(one, 1 + i) for i, one in enumerate(ids)],
+                         benchmarks=[{"name": "a/b", "axes": axes}]))
+    assert [row[2] for row in data(charts / "a-b-bars-op-n.dat")] == ["1", "3", "4"]
+
+
+def test_charts_and_tables_keep_what_qualifies_a_cost(plot):
+    cases = [case("a/bars/x=p", 5), case("a/bars/x=q", 1, note="does nothing", drift_percent=20)]
+    cases += [case(f"a/lines/n={n}", n, note="CAS loop" if n > 1 else None) for n in (1, 2, 3)]
+    charts = plot(report([*cases, case("a/c", 1, audit="unavailable")]))
+    assert {"5.00", "1.00 [1]", "[1] does nothing"} <= set(texts(charts / "a-bars-bars-x.svg"))
+    assert "n=2 and 1 more: CAS loop." in texts(charts / "a-lines-lines-n.svg")
+    assert "<small>not audited" in page(charts) and "up to 20% different" in page(charts)
+
+
+def test_a_benchmarks_charts_share_a_unit(plot):
+    cases = [case(f"a/b/x=p/n={n}", 40) for n in (1, 2, 3)] + [case("a/b/x=q/n=1", ns=9)]
+    assert "ns per operation" in texts(plot(report(cases)) / "a-b-lines-n.svg")
+
+
+def test_a_rung_in_the_other_unit_is_not_ranked_cheapest(plot):
+    cycles = [{**case(f"a/{name}", 5), "ns": None} for name in "bc"]
+    shown = texts(plot(report([case("a/a", ns=4000), *cycles])) / "ladder.svg")
+    assert [text for text in shown if text.startswith("a/")] == ["a/b", "a/c", "a/a"]
+    assert "4.00 µs" in shown
+
+
 def test_a_sweep_that_was_mostly_skipped_is_bars_unless_some_gpu_ran_it(plot):
     ids = [f"a/b/n={n}" for n in range(4)]
     skipping = report([case(ids[0], 5)] + [case(one, status="skipped") for one in ids[1:]])
@@ -196,6 +225,17 @@ def test_a_folder_of_runs_gives_trends(gpubench, tmp_path):
     assert "No run has had a regression" in page(charts)
 
 
+def test_a_regression_from_zero_gets_a_chart_in_cycles(gpubench, tmp_path):
+    for day, cost in enumerate([0, 0, 5], 1):
+        cases = [case("a/b/x=free", cost), case("a/b/x=p", 7), case("a/b/x=q", 7)]
+        save(tmp_path / "runs" / f"{day}.json", report(cases, started=f"2027-01-0{day}T00:00:00Z"))
+    gpubench("plot", "runs")
+    charts = tmp_path / "site" / "charts"
+    assert not any("Marked" in text for text in texts(charts / "a-b-trend.svg"))
+    shown = re.search(r'src="charts/(a-b-history.*?)\.svg', page(charts).partition("<article")[2])
+    assert states(charts / f"{shown[1]}.dat") == "001"
+
+
 def test_a_history_keeps_its_verdicts_and_restarts_at_a_revision(gpubench, tmp_path):
     for day, (cost, verdict) in enumerate([(1, "new"), (10, "redefined"), (20, "same"),
                                            (20, "regressed"), (None, "failed")], 1):
@@ -207,16 +247,17 @@ def test_a_history_keeps_its_verdicts_and_restarts_at_a_revision(gpubench, tmp_p
     assert states(tmp_path / "site" / "charts" / "a-b-history.dat") == "0012"
 
 
-@pytest.mark.parametrize("uuids, machines", [("000", 1), ("001", 2), ("012", 1)])
-def test_a_folders_runs_are_grouped_by_gpu(gpubench, tmp_path, uuids, machines):
+@pytest.mark.parametrize("uuids, verdict, machines", [
+    ("000", None, 1), ("001", None, 2), ("012", None, 3), ("012", "same", 1)])
+def test_a_folders_runs_are_grouped_by_gpu(gpubench, tmp_path, uuids, verdict, machines):
     for day, uuid in enumerate(uuids, 1):
         save(tmp_path / "runs" / f"{day}.json", report(
-            [case(f"a/only{day}", day), case("a/all", 7 * day)], device={"uuid": uuid},
-            started=f"2027-01-0{day}T00:00:00Z"))
+            [case(f"a/only{day}", day), case("a/all", 7 * day, verdict=verdict)],
+            device={"uuid": uuid}, started=f"2027-01-0{day}T00:00:00Z"))
     gpubench("plot", "runs")
     charts = tmp_path / "site" / "charts"
     assert {f"a-only{day}-bars" for day in (1, 2, 3)} <= names(charts)
-    assert [row[2] for row in data(charts / "a-all-bars.dat")] == ["14", "21"][-machines:]
+    assert [row[2] for row in data(charts / "a-all-bars.dat")] == ["7", "14", "21"][-machines:]
 
 
 @pytest.mark.parametrize("form, magic", [("png", b"\x89PNG"), ("pdf", b"%PDF")])

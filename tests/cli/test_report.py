@@ -107,6 +107,33 @@ def test_a_contrast_stands_for_cases_that_cost_the_same(show):
     assert "generic / shared: 1.00 to 1.50 (at n=5)" in table(1.5)
 
 
+def test_the_table_states_every_axis_that_an_id_names(show):
+    axes = [{"name": "n", "baseline": "32"}, {"name": "via", "baseline": "ptx", "implicit": True}]
+    content = report([case("s/b/n=32", 7), case("s/c/x=p", 7, code="aa")],
+                     benchmarks=[{"name": "s/b", "axes": axes}])
+    assert "  with n=32\n" in show(content) and "  with x=p\n" in show(content)
+    assert "  with x=p\n" in show(inspected(content, "sm_90"))
+
+
+def test_an_observed_time_is_in_the_unit_that_asked_for_it(show):
+    def table(method):
+        cases = [case(f"s/b/sleep_ns={n}", 2 * n) for n in (100, 1000)]
+        return rows(show(report(cases, benchmarks=[{"name": "s/b", "method": method}])))
+
+    assert ["100", "1000"] in table("observation") and ["200", "2000"] in table("slope")
+
+
+def test_a_ratio_is_of_the_numbers_shown(show):
+    cases = [case("s/b/x=p", 10, 5), case("s/b/x=q", 10, 10), case("s/b/x=r", ns=20)]
+    axes = [{"name": "x", "baseline": "p", "contrast": True}]
+    assert "q / p: 2.00" in show(report(cases, benchmarks=[{"name": "s/b", "axes": axes}]))
+
+
+def test_the_cases_that_drift_are_marked(show):
+    table = show(report([case("s/b/x=p", 10), case("s/b/x=q", 20, drift_percent=15)]))
+    assert ["10.0", "20.0[1]"] in rows(table) and "up to 15% different" in table
+
+
 def test_an_inspect_report_shows_instructions_by_the_axes_that_change_them(show):
     table = show(inspected(fixture(), "sm_90"))
     assert "\n  SYNCS.ARRIVE, MEMBAR.ALL.CTA\n" in table
