@@ -98,35 +98,37 @@ static bool check_writable(Arena *arena, const char *path, Error *error) {
     return ok;
 }
 
-// Creates the first of x.json, x_2.json... that does not exist. These sort in that order.
-static bool claim_name(Keeper *keeper, const char **path, Error *error) {
+// Saves as the first of x.json, x_2.json... that does not exist. These sort in that order. A file
+// beside it holds the name meanwhile, since an empty x.json would outlast a kill as a bad report.
+static bool save_as_new(Keeper *keeper, Error *error) {
     int stem = (int)(strlen(keeper->path) - strlen(".json"));
-    *path = keeper->path;
-    for (unsigned next = 2;; next++) {
-        int descriptor = open(*path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-        if (descriptor >= 0) {
-            close(descriptor);
-            return true;
+    for (unsigned number = 1;; number++) {
+        const char *path =
+            number == 1 ? keeper->path
+                        : formatted(keeper->arena, "%.*s_%u.json", stem, keeper->path, number);
+        const char *claim = formatted(keeper->arena, "%s.claim", path);
+        int descriptor = open(claim, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (descriptor < 0 && errno != EEXIST)
+            return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", path, strerror(errno));
+        if (descriptor < 0)
+            continue;
+        close(descriptor);
+        bool is_free = access(path, F_OK) != 0;
+        bool saved = is_free && report_save(keeper->report, path, error);
+        unlink(claim);
+        if (saved) {
+            keeper->path = path;
+            keeper->must_be_new = false;
         }
-        if (errno != EEXIST)
-            return fail(error, EXIT_BAD_INPUT, "cannot write %s: %s", *path, strerror(errno));
-        *path = formatted(keeper->arena, "%.*s_%u.json", stem, keeper->path, next);
+        if (is_free)
+            return saved;
     }
 }
 
 static bool save(Keeper *keeper, Error *error) {
-    const char *path = keeper->path;
     keeper->report->seconds = monotonic_seconds() - keeper->started;
-    if (keeper->must_be_new && !claim_name(keeper, &path, error))
-        return false;
-    if (!report_save(keeper->report, path, error)) {
-        if (keeper->must_be_new)
-            unlink(path);
-        return false;
-    }
-    keeper->path = path;
-    keeper->must_be_new = false;
-    return true;
+    return keeper->must_be_new ? save_as_new(keeper, error)
+                               : report_save(keeper->report, keeper->path, error);
 }
 
 static bool has_timing(const Report *report) {

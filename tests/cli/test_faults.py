@@ -153,6 +153,15 @@ def test_a_signal_leaves_the_finished_work_and_no_worker(start, gpubench, tmp_pa
     assert [path.name for path in tmp_path.iterdir()] == ["r.json"]
 
 
+def test_the_default_report_is_valid_as_soon_as_it_exists(start, gpubench, tmp_path):
+    process = start(*LOADS[:-2], "--timeout", "600", hang=f"memory_{LAST}")
+    while not (reports := list(tmp_path.glob("results/*/*.json"))):
+        assert process.poll() is None
+    process.kill()
+    process.wait()
+    gpubench("show", *reports)
+
+
 def test_an_earlier_report_stays_until_something_is_measured(start, standin, tmp_path):
     (tmp_path / "r.json").write_text(EARLIER)
     standin(*LOADS, status=3, sticky="probe")
