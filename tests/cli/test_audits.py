@@ -66,7 +66,8 @@ def test_tampered_code_fails(gpubench, tmp_path, pattern, replacement, count, re
     tool = tmp_path / "nvdisasm"
     tool.write_text(TAMPERING_DISASSEMBLER.format(python=sys.executable, **locals()))
     tool.chmod(0o755)
-    selection = "--suite", "hints", "--filter", "latency/op=add/.*hint=evict_last", "--arch", "sm_90"
+    selection = ("--suite", "hints", "--filter", "latency/op=add/.*hint=evict_last",
+                 "--arch", "sm_90")
     env = {"GPUBENCH_NVDISASM": tool, "XDG_CACHE_HOME": tmp_path}
     (case,) = inspect(gpubench, *selection, status=1, env=env)["cases"]
     assert (case["status"], case["audit"]) == ("failed", "failed")
