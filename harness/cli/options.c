@@ -33,7 +33,9 @@ const Option option_table[] = {
     RANGE("scale-unroll", "N", OPTION_COUNT, selection.unroll_scale, 1, 8, "multiply every unroll, to check the method"),
     RANGE("scale-trips", "N", OPTION_COUNT, trip_scale, 1, 16, "multiply every slope's trip counts, to check the method"),
 
-    VALUE("arch", "TARGET", OPTION_STRING, arch, "what to compile for, sm_80 or later (default: sm_90)"),
+    VALUE_FOR("inspect", "arch", "TARGET", arch, "what to compile for, sm_80 or later (default: sm_90)"),
+    VALUE_FOR("list", "arch", "TARGET", arch, "only what this target can run"),
+    VALUE("arch", "TARGET", OPTION_STRING, arch, "what to compile for, such as sm_90a (default: the GPU's own)"),
     FLAG("sass", sass, "print each timed loop's instructions"),
     VALUE("dump", "DIR", OPTION_STRING, dump, "keep every generated .cu, .ptx, .cubin and .sass"),
     FLAG("cases", cases, "print case ids"),
@@ -46,6 +48,7 @@ const Option option_table[] = {
 
     FLAG("reference", reference, "add the shipped reports of other GPUs"),
     VALUE("unit", "cycles|ns", OPTION_STRING, unit, "the charts' unit (default: cycles, and ns for the cost ladder)"),
+    VALUE_FOR("list", "format", "text|markdown", format, "markdown adds each benchmark's operation and axes"),
     VALUE_FOR("compare", "format", "text|markdown|json|junit", format, "how to print the verdicts (default: text)"),
     VALUE_FOR("plot", "format", "svg|png|pdf", format, "the charts' format (default: svg)"),
     VALUE_FOR("export", "format", "csv|markdown|gbench|bmf|github-action|junit", format, "what to convert to"),
