@@ -1,6 +1,7 @@
 // Bars: costs with their ranges, and the sizes of loops.
 #include "plot/charts.h"
 #include "plot/rows.h"
+#include "report/values.h"
 
 #include <math.h>
 
@@ -20,7 +21,11 @@ static Mark code_mark(Arena *arena, size_t machine, const char *id, Reading read
     Mark mark = reading_mark(arena, machine, id, reading);
     if (!isnan(reading.value)) {
         mark.low = instruction_count(reading.code, true);
-        mark.text = formatted(arena, "%.0f of %.0f", mark.low, mark.value);
+        mark.text =
+            formatted(arena, "%.0f of %.0f%s", mark.low, mark.value,
+                      reading.c->unroll ? formatted(arena, " in %s",
+                                                    format_count(arena, reading.c->unroll, "step"))
+                                        : "");
     }
     return mark;
 }

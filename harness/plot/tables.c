@@ -120,6 +120,8 @@ static void add_cell(const Machine *machine, const char *id, bool in_ns, Text *h
         add_cost(c, in_ns, html);
     } else if (!isnan(reading.value)) {
         text_printf(html, "<b>%.0f</b> instructions", reading.value);
+        if (c->unroll)
+            text_printf(html, " in %s", format_count(html->arena, c->unroll, "step"));
         add_detail(html, formatted(html->arena, "each step: %s",
                                    step_instructions(html->arena, c, reading.code)));
     } else {

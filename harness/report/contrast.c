@@ -72,24 +72,44 @@ static const ViewCase *neighbour(const ViewBenchmark *benchmark, const ViewCase 
     return view_case_at(benchmark, at);
 }
 
+// What `c` is divided by: its neighbour at the axis's baseline, or, where that was not run, at the
+// first value before its own that was. Null if there is none.
+static const ViewCase *divisor(const ViewBenchmark *benchmark, const ViewCase *c, size_t axis,
+                               size_t base) {
+    enum { MOST_TRIED = 16 };
+    const ViewCase *found = base == NOT_FOUND ? NULL : neighbour(benchmark, c, axis, base);
+    for (size_t i = 0;
+         (!found || found->c->status == STATUS_SKIPPED) && i < c->at[axis] && i < MOST_TRIED; i++)
+        found = neighbour(benchmark, c, axis, i);
+    return found != c && found && found->c->status == STATUS_OK ? found : NULL;
+}
+
+static ContrastGroup *group_for(Arena *arena, ContrastGroups *groups, ContrastGroup wanted) {
+    FOR_EACH (group, *groups)
+        if (same(group->baseline, wanted.baseline))
+            return group;
+    PUSH(arena, groups, wanted);
+    return &groups->items[groups->count - 1];
+}
+
 static void add_axis(Arena *arena, const ViewBenchmark *benchmark, size_t axis, bool in_ns,
                      ContrastGroups *groups) {
     const ViewAxis *on = &benchmark->axes.items[axis];
     size_t base = baseline_position(on);
-    if (base == NOT_FOUND)
-        return;
-    ContrastGroup *by_value = NEW(arena, ContrastGroup, on->values.count);
+    ContrastGroups *by_value = NEW(arena, ContrastGroups, on->values.count);
     FOR_EACH (c, benchmark->cases) {
-        if (c->at[axis] == base || c->c->status != STATUS_OK)
+        const ViewCase *baseline =
+            c->c->status == STATUS_OK ? divisor(benchmark, c, axis, base) : NULL;
+        if (!baseline)
             continue;
-        const ViewCase *baseline = neighbour(benchmark, c, axis, base);
-        if (baseline && baseline->c->status == STATUS_OK)
-            PUSH(arena, &by_value[c->at[axis]].pairs, contrast_of(c, baseline, in_ns));
+        ContrastGroup *group = group_for(arena, &by_value[c->at[axis]],
+                                         (ContrastGroup){axis, view_value(benchmark, c, axis),
+                                                         view_value(benchmark, baseline, axis)});
+        PUSH(arena, &group->pairs, contrast_of(c, baseline, in_ns));
     }
     for (size_t i = 0; i < on->values.count; i++)
-        if (by_value[i].pairs.count)
-            PUSH(arena, groups,
-                 (ContrastGroup){axis, on->values.items[i], on->baseline, by_value[i].pairs});
+        FOR_EACH (group, by_value[i])
+            PUSH(arena, groups, *group);
 }
 
 ContrastGroups benchmark_contrasts(Arena *arena, const ViewBenchmark *benchmark, bool in_ns) {

@@ -24,7 +24,7 @@ typedef struct {
 
 typedef LIST(Contrast) Contrasts;
 
-// Every contrast of one value with its axis's baseline.
+// Every contrast of one value with its axis's baseline, or with a value that stands in for it.
 typedef struct {
     size_t axis;
     const char *value, *baseline;

@@ -9,7 +9,7 @@ typedef struct {
     bool mark_unaudited; // off where that is true of the whole report
 } CostStyle;
 
-// What its numbers are, as "cycles (p99) ±0.2%".
+// What its numbers are, as "cycles ±0.2%".
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark);
 // Its costs, with their footnotes.
 void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,

@@ -6,6 +6,8 @@
 #include <string.h>
 
 static const char *counted(Arena *arena, const char *name, unsigned count, unsigned unroll) {
+    if (count == 1 && unroll > 1)
+        return formatted(arena, "%s (once in %u steps)", name, unroll);
     return count == unroll ? name : formatted(arena, "%.3g×%s", (double)count / unroll, name);
 }
 

@@ -14,34 +14,16 @@ typedef struct {
     size_t unstable_count;
 } Footnotes;
 
-// The unit of the first rate, or null.
-static const char *rate_unit(const ViewBenchmark *benchmark) {
-    FOR_EACH (c, benchmark->cases)
-        if (case_rate(c->c) > 0)
-            return c->c->work_unit;
-    return NULL;
-}
-
-static bool has_tail(const Timing *timing) {
-    return timing->tail > 0 && timing->tail > 1.02 * timing->median;
-}
-
 char *cost_legend(Arena *arena, const ViewBenchmark *benchmark) {
-    bool in_ns = shown_in_ns(benchmark, NULL), tails = false;
+    bool in_ns = shown_in_ns(benchmark, NULL);
     double spread = 0;
     FOR_EACH (c, benchmark->cases) {
         const Timing *timing = preferred_cost(c->c, in_ns).timing;
-        if (timing) {
-            tails |= has_tail(timing);
+        if (timing)
             spread = fmax(spread, pass_deviation(timing) / fmax(fabs(timing->median), 1));
-        }
     }
     Text legend = text_new(arena);
     text_add(&legend, in_ns ? "ns" : "cycles");
-    if (tails)
-        text_add(&legend, " (p99)");
-    if (rate_unit(benchmark))
-        text_printf(&legend, " (%s/s)", rate_unit(benchmark));
     if (spread > 0)
         text_printf(&legend, " ±%.*f%%", spread <= 0.099, ceil(spread * 1000) / 10);
     return legend.chars;
@@ -51,8 +33,8 @@ static void add_note(Text *suffix, Footnotes *footnotes, const char *note) {
     text_printf(suffix, "[%zu]", 1 + index_add(suffix->arena, &footnotes->notes, note));
 }
 
-static Cell cell_of(Arena *arena, const ViewCase *of, bool in_ns, const char *rates,
-                    Footnotes *footnotes, bool mark_unaudited) {
+static Cell cell_of(Arena *arena, const ViewCase *of, bool in_ns, Footnotes *footnotes,
+                    bool mark_unaudited) {
     const ReportCase *c = of->c;
     Cost cost = preferred_cost(c, in_ns);
     if (!cost.timing || c->status != STATUS_OK)
@@ -70,12 +52,10 @@ static Cell cell_of(Arena *arena, const ViewCase *of, bool in_ns, const char *ra
         add_note(&suffix, footnotes, drift_remark(arena, c));
     if (mark_unaudited && c->audit != AUDIT_PASSED)
         add_note(&suffix, footnotes, "not audited");
-    if (has_tail(cost.timing))
-        text_printf(&suffix, " (%s)", format_number(arena, cost.timing->tail));
+    if (cost.timing->tail > 0 && cost.timing->tail > 1.02 * cost.timing->median)
+        text_printf(&suffix, " (p99 %s)", format_number(arena, cost.timing->tail));
     if (case_rate(c) > 0)
-        text_printf(&suffix, " (%s)",
-                    same(c->work_unit, rates) ? format_scaled(arena, case_rate(c), "")
-                                              : format_rate(arena, case_rate(c), c->work_unit));
+        text_printf(&suffix, " (%s)", format_rate(arena, case_rate(c), c->work_unit));
     return (Cell){of, format_number(arena, cost.timing->median), suffix.chars};
 }
 
@@ -106,6 +86,12 @@ static bool looks_alike(const Contrast *pair) {
            c->audit == baseline->audit;
 }
 
+// Where the only contrast is among several values of one axis, those values are the table.
+static bool has_one_subject(ContrastGroups contrasts) {
+    return contrasts.count > 1 &&
+           contrasts.items[0].axis == contrasts.items[contrasts.count - 1].axis;
+}
+
 // Marks the cases of each contrasted value that always costs what its baseline does. The contrast
 // says so, and the grid need not say it again.
 static void mark_redundant(Arena *arena, const ViewBenchmark *benchmark, ContrastGroups contrasts,
@@ -129,16 +115,16 @@ static void mark_redundant(Arena *arena, const ViewBenchmark *benchmark, Contras
 void print_costs(Page page, const ViewBenchmark *benchmark, ContrastGroups contrasts,
                  CostStyle style) {
     bool *hidden = NEW(page.arena, bool, benchmark->cases.count);
-    if (style.brief && benchmark->cases.count > FEW_CASES && contrasts.count <= PAGE_ROWS)
+    if (style.brief && benchmark->cases.count > FEW_CASES && contrasts.count <= PAGE_ROWS &&
+        !has_one_subject(contrasts))
         mark_redundant(page.arena, benchmark, contrasts, hidden);
     bool in_ns = shown_in_ns(benchmark, NULL);
-    const char *rates = rate_unit(benchmark);
     Footnotes footnotes = {0};
     Cells cells = {0};
     FOR_EACH (c, benchmark->cases)
         if (c->c->status != STATUS_SKIPPED && !hidden[c - benchmark->cases.items])
             PUSH(page.arena, &cells,
-                 cell_of(page.arena, c, in_ns, rates, &footnotes, style.mark_unaudited));
+                 cell_of(page.arena, c, in_ns, &footnotes, style.mark_unaudited));
     print_grids(page, benchmark, cells);
     FOR_EACH (c, benchmark->cases)
         if (c->c->map.cells)

@@ -58,16 +58,12 @@ char *format_timing(Arena *arena, const Timing *timing) {
     return same(low, high) ? middle : formatted(arena, "%s (%s to %s)", middle, low, high);
 }
 
-char *format_scaled(Arena *arena, double value, const char *gap) {
+char *format_rate(Arena *arena, double per_second, const char *unit) {
     static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
     size_t prefix = 0;
-    for (; value >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
-        value /= 1000;
-    return formatted(arena, "%s%s%s", format_number(arena, value), gap, prefixes[prefix]);
-}
-
-char *format_rate(Arena *arena, double per_second, const char *unit) {
-    return formatted(arena, "%s%s/s", format_scaled(arena, per_second, " "), unit);
+    for (; per_second >= 999.5 && prefix + 1 < COUNT_OF(prefixes); prefix++)
+        per_second /= 1000;
+    return formatted(arena, "%s %s%s/s", format_number(arena, per_second), prefixes[prefix], unit);
 }
 
 char *format_count(Arena *arena, size_t count, const char *noun) {

@@ -35,8 +35,6 @@ char *format_number(Arena *arena, double value);
 char *format_ratio(Arena *arena, double ratio);
 // The median, and the range of the passes where it shows in the digits: "28.4 (28.3 to 28.6)".
 char *format_timing(Arena *arena, const Timing *timing);
-// As "1.23T", with `gap` before the prefix.
-char *format_scaled(Arena *arena, double value, const char *gap);
 // As "1.23 TB/s" or "456 Mop/s".
 char *format_rate(Arena *arena, double per_second, const char *unit);
 // As "1 case" or "3 cases".

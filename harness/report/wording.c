@@ -154,7 +154,8 @@ ContrastLines contrast_lines(Arena *arena, const ViewBenchmark *benchmark, Contr
     Strings *values = NEW(arena, Strings, groups.count);
     FOR_EACH (group, groups) {
         const char *summary = contrast_summary(arena, benchmark, group);
-        size_t number = index_add(arena, &keys, formatted(arena, "%zu %s", group->axis, summary));
+        size_t number = index_add(
+            arena, &keys, formatted(arena, "%zu %s/%s", group->axis, group->baseline, summary));
         if (number >= lines.count)
             PUSH(arena, &lines,
                  (ContrastLine){{group->axis, NULL, group->baseline}, NULL, summary});

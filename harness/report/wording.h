@@ -3,7 +3,7 @@
 
 #include "report/contrast.h"
 
-// The values of one axis that compare with its baseline in the same words.
+// The values of one axis that compare with one baseline in the same words.
 typedef struct {
     ContrastGroup group; // the pairs of them all; `value` lists them
     const char *name;    // as "generic / shared"

@@ -73,14 +73,14 @@ def test_the_table_answers_each_question(show):
     table = show(fixture())
     assert "space order threads: 32 128".split() in rows(table)
     assert "generic release 10.0 40.0?".split() in rows(table)
-    assert "200 (1.28G) 800[1] (320M) FAILED TIMEOUT".split() in rows(table)
+    assert "200 (1.28 Gop/s) 800[1] (320 Mop/s) FAILED TIMEOUT".split() in rows(table)
     for text in [
         "demo/arrive [cycles ±2.5%]  Does the space matter?",
         "generic / shared: 1.00, same code, unstable",
         "relaxed / release: 0.80 (0.79 to 0.82), same sync instructions",
         "f16 / u32: no ratio (CAS loop)",
         "fenced / bare: +5.02 cycles",
-        "-0.02  5.00[1] (9.00)\n  [1] not audited",
+        "-0.02  5.00[1] (p99 9.00)\n  [1] not audited",
         "? unstable: the GPU was throttled",
         "demo/host [ns ±2.0%]",
         "SM by address, 2 x 3: least 100, quartiles 200 300 400, most 500 cycles",
@@ -127,6 +127,27 @@ def test_a_ratio_is_of_the_numbers_shown(show):
     cases = [case("s/b/x=p", 10, 5), case("s/b/x=q", 10, 10), case("s/b/x=r", ns=20)]
     axes = [{"name": "x", "baseline": "p", "contrast": True}]
     assert "q / p: 2.00" in show(report(cases, benchmarks=[{"name": "s/b", "axes": axes}]))
+
+
+def test_a_form_without_its_baseline_is_contrasted_with_the_first_that_ran(show):
+    costs = {"p/n=1": 10, "q/n=1": 20, "q/n=2": 30, "r/n=2": 90, "s/n=2": 60}
+    cases = [case(f"s/b/x={name}", cost) for name, cost in costs.items()]
+    axes = [{"name": "x", "baseline": "p", "contrast": True}]
+    table = show(report(cases, benchmarks=[{"name": "s/b", "axes": axes}]))
+    assert re.findall(r"(\w / \w): ([\d.]+)", table) == [
+        ("q / p", "2.00"), ("r / q", "3.00"), ("s / q", "2.00")]
+
+
+def test_the_values_of_a_benchmarks_only_contrast_all_stay(show):
+    cases = [case(f"s/b/x=v{i}", 500 + i) for i in range(10)] + [case(f"s/{n}", 1) for n in "cde"]
+    axes = [{"name": "x", "baseline": "v0", "contrast": True}]
+    assert "509" in show(report(cases, benchmarks=[{"name": "s/b", "axes": axes}]))
+
+
+def test_an_instruction_outside_the_unrolled_steps_says_how_rare_it_is(show):
+    content = report([case("s/b", code="aa", unroll=256)],
+                     code={"aa": {"opcodes": {"FENCE": 1, "STS": 256}}})
+    assert "FENCE (once in 256 steps), STS" in show(inspected(content, "sm_90"))
 
 
 def test_the_cases_that_drift_are_marked(show):
