@@ -12,7 +12,6 @@
 #define MEMORY_AXES {"memory", "global,shared,remote"}, {"space", "generic,global,shared,cluster", .contrast = true}
 #define SCOPE_AXIS {"scope", "gpu,cta,cluster,sys"}
 #define FORM_AXIS {"form", "atom,red", .contrast = true, .implicit = true}
-#define BLOCKS_AXIS {"blocks", "sms,1,4,16", .at_launch = true, .min = 1, .max = 4096}
 // clang-format on
 
 static const Benchmark latency = {
@@ -90,7 +89,7 @@ static const Benchmark throughput = {
              {"order", "relaxed,acquire,release,acq_rel", .contrast = true},
              SCOPE_AXIS,
              BUILTIN_AXIS,
-             {"threads", "512,32,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32}},
+             WARPS_AXIS("512,32,1024")},
     .sweeps = {"form=* memory=* space=*", GLOBAL "op=*", SHARED "op=max,exch,cas,load,store",
                GLOBAL "type=*", GLOBAL "form=red type=u64,f16x2,f32,f64,f32x4",
                SHARED "type=u64,f32", GLOBAL "op=exch,cas type=b128", GLOBAL "form=* order=*",
@@ -107,7 +106,7 @@ enum { PLACEMENTS = 8, PLACEMENT_BYTES = 4096, SHARED_STRIDE_LIMIT = 1024, CAS_C
 // For kernels/atomics/contended.h. The counters take `bytes`.
 static Shape contended_shape(const Case *c, const DeviceLimits *device, uint32_t bytes) {
     uint32_t threads = axis_number(c, "threads"), warps = (threads + WARP - 1) / WARP;
-    uint32_t blocks = axis_is(c, "blocks", "sms") ? device->sm_count : axis_number(c, "blocks");
+    uint32_t blocks = block_count(c, device);
     Shape shape = {
         .span = blocks > 1 ? SPAN_GRID : SPAN_BLOCK,
         .operations_per_step = (double)warps * blocks,
@@ -156,14 +155,14 @@ static const Benchmark contention = {
              {"type", "u32,u64,f32"},
              {"space", "global,shared"},
              {"lanes", "1,2,8,32", .at_launch = true, .min = 1, .max = 32},
-             {"stride", "128,0,4,32,4224", .at_launch = true, .max = 65536, .step = 4},
-             {"threads", "128,32,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32},
-             BLOCKS_AXIS},
-    .sweeps = {"form=* stride=*", "form=* lanes=*", "stride=0 blocks=*",
-               "form=red stride=0 threads=* blocks=1", "stride=0 op=max,exch", "stride=0 type=*",
+             {"stride", "0,4,32,128,4224", .at_launch = true, .max = 65536, .step = 4},
+             WARPS_AXIS("128,32,1024"),
+             BLOCKS_AXIS("sms,1,4,16", 4096)},
+    .sweeps = {"form=* stride=*", "form=* lanes=* stride=128", "blocks=*",
+               "form=red threads=* blocks=1", "op=max,exch", "type=*",
                "space=shared stride=0,4,128 threads=1024 blocks=1",
                "space=shared stride=4 lanes=* threads=1024 blocks=1",
-               "space=shared stride=0 type=f32 blocks=1"},
+               "space=shared type=f32 blocks=1"},
     .illegal = contention_illegal,
     .shape = contention_shape,
     .unroll = 4,
@@ -174,7 +173,8 @@ static const char *counter_illegal(const Case *c) {
     bool is_crowd = axis_is(c, "blocks", "sms") ||
                     axis_number(c, "threads") * axis_number(c, "blocks") > CAS_CONTENDERS;
     if (axis_is(c, "method", "cas_loop") && is_crowd)
-        return "a CAS loop's retries grow with the square of its threads; the limit is 256";
+        return "a CAS loop's retries grow with the square of its threads; the limit is 256, in a "
+               "fixed number of blocks";
     return contended_illegal(c);
 }
 
@@ -208,10 +208,10 @@ static const Benchmark counter = {
         "`cas_loop` is a load and as many cas as it takes, and then the warp meets",
     .axes = {{"method", "native,aggregated,cas_loop", .contrast = true},
              {"space", "global,shared"},
-             {"threads", "32,1,128,1024", .at_launch = true, .min = 1, .max = 1024},
-             BLOCKS_AXIS},
-    .sweeps = {"method=* space=* threads=1,32 blocks=1", "method=native,aggregated threads=128",
-               "method=native,aggregated space=shared threads=1024 blocks=1"},
+             THREADS_AXIS("32,1,128,1024"),
+             BLOCKS_AXIS("1,4,16,sms", 4096)},
+    .sweeps = {"method=* space=* threads=1,32", "method=native,aggregated threads=128 blocks=sms",
+               "method=native,aggregated space=shared threads=1024"},
     .illegal = counter_illegal,
     .shape = counter_shape,
     .unroll_for = counter_unroll,
@@ -221,10 +221,13 @@ static const Benchmark counter = {
 enum { MAP_COLUMNS = 64, MAP_LINKS = 6 };
 
 static Shape map_shape(const Case *c, const DeviceLimits *device) {
+    uint64_t words_bytes = (uint64_t)MAP_COLUMNS * axis_number(c, "stride");
     return (Shape){
         .blocks = device->sm_count,
+        .cooperative = true,
         .shared_bytes = device->shared_bytes_per_block, // so that no two blocks share an SM
-        .data_bytes = (uint64_t)MAP_COLUMNS * axis_number(c, "stride"),
+        .data_bytes = words_bytes + sizeof(u32) * (device->sm_count + 1),
+        .extra = {words_bytes}, // the scratch of kernels/sm_rows.h
         .steps = MAP_COLUMNS,
         .samples = MAP_COLUMNS * device->sm_count,
         .map_columns = MAP_COLUMNS,

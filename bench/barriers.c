@@ -1,11 +1,9 @@
 // Synchronization inside a block without an mbarrier, and the same jobs done with one.
-#include "bench/mbarrier/mbarrier.h"
+#include "bench/common.h"
 
 #include <ctype.h>
 
 // clang-format off
-#define OP_AXIS(values) {"op", values, .contrast = true}
-#define COST_AXIS {"cost", "latency,issue"}
 #define PRIMITIVE_AXIS {"primitive", "syncthreads,named,mbarrier,mbarrier_try_wait", .contrast = true}
 // Compiled in, as kernels have it: a named barrier whose count is in a register is slower.
 #define COUNT_AXIS(values, multiple) {"threads", values, .min = (multiple), .max = 1024, .step = (multiple)}
@@ -28,10 +26,6 @@ static Shape one_warp(const Case *c, const DeviceLimits *device) {
 // A trip costs some 25 cycles of its own, so the cheapest operations get the longest trips.
 static unsigned warp_sync_unroll(const Case *c) {
     return axis_is(c, "path", "converged") && axis_is(c, "payload", "none") ? 1024 : 64;
-}
-
-static unsigned chain_unroll(const Case *c) {
-    return axis_is(c, "cost", "issue") ? 320 : 64;
 }
 
 static void warp_sync_expect(const Case *c, Expectations *e) {
@@ -70,7 +64,7 @@ static const Benchmark shuffle = {
     .operation = "one 32-bit shfl.sync by every warp" CHAINS,
     .axes = {OP_AXIS("idx,bfly,up,down"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll_for = chain_unroll,
+    .unroll_for = unroll_by_cost,
     .expect = shuffle_expect,
 };
 
@@ -85,7 +79,7 @@ static const Benchmark vote = {
                  "the last result" CHAINS,
     .axes = {OP_AXIS("ballot,any,all"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll_for = chain_unroll,
+    .unroll_for = unroll_by_cost,
     .expect = vote_expect,
 };
 
@@ -109,7 +103,7 @@ static const Benchmark match = {
              WARPS_AXIS("32,128,512")},
     .sweeps = {"op=* cost=* groups=*"},
     .illegal = match_illegal,
-    .unroll_for = chain_unroll,
+    .unroll_for = unroll_by_cost,
     .expect = match_expect,
 };
 
@@ -125,7 +119,7 @@ static const Benchmark redux = {
                  "again" CHAINS,
     .axes = {OP_AXIS("add,max,or"), COST_AXIS, WARPS_AXIS("32,128,512,1024")},
     .sweeps = {"op=* cost=*", "cost=issue threads=128,512"},
-    .unroll_for = chain_unroll,
+    .unroll_for = unroll_by_cost,
     .expect = redux_expect,
 };
 

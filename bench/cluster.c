@@ -3,10 +3,9 @@
 #include "bench/mbarrier/mbarrier.h"
 
 // clang-format off
-#define CLUSTER_AXIS(values) {"cluster_blocks", values, .min = 1, .max = 16}
 #define ORDER_AXIS {"order", "release,relaxed", .contrast = true}
 #define ARRIVE_AXES \
-    {"op", "arrive,arrive_expect_tx", .contrast = true}, ORDER_AXIS, {"scope", "cluster,cta", .contrast = true}
+    OP_AXIS("arrive,arrive_expect_tx"), ORDER_AXIS, {"scope", "cluster,cta", .contrast = true}
 #define SENDERS_AXIS(values, most) {"threads", values, .at_launch = true, .min = 1, .max = (most)}
 // clang-format on
 
@@ -87,7 +86,7 @@ static const Benchmark arrive = {
     .question = "What does it cost to issue an arrive on a peer's mbarrier?",
     .operation = "one remote arrive by every thread of both blocks, with no data to publish; only "
                  "release at cluster scope would publish any to the peer",
-    .axes = {ARRIVE_AXES, SENDERS_AXIS("1,32", 1024)},
+    .axes = {ARRIVE_AXES, THREADS_AXIS("1,32")},
     .sweeps = {"op=* order=* scope=*", "order=* scope=* threads=32"},
     .needs = order_needs,
     .shape = arrive_shape,
@@ -115,14 +114,14 @@ static const Benchmark peer_signal = {
 static Shape store_shape(const Case *c, const DeviceLimits *device) {
     Shape shape = cluster_shape(c, device);
     uint32_t bytes = axis_number(c, "threads") * (axis_is(c, "op", "st_async_16") ? 16 : 4);
-    shape.max_steps = axis_is(c, "op", "st,red") ? 0 : MAX_COUNT / bytes;
+    shape.max_steps = axis_is(c, "op", "store,red") ? 0 : MAX_COUNT / bytes;
     shape.work = bytes;
     shape.work_unit = "B";
     return shape;
 }
 
 static void store_expect(const Case *c, Expectations *e) {
-    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st"), "ST.E.STRONG.GPU");
+    expect(e, EXPECT_EXACTLY, axis_is(c, "op", "store"), "ST.E.STRONG.GPU");
     expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st_async"), "STAS");
     expect(e, EXPECT_EXACTLY, axis_is(c, "op", "st_async_16"), "STAS.128");
     expect(e, EXPECT_EXACTLY, axis_is(c, "op", "red"), "@(ATOM|RED).E.ADD.STRONG.GPU");
@@ -134,8 +133,7 @@ static const Benchmark store = {
     .question = "What does it cost to issue a write into a peer's shared memory?",
     .operation = "one independent write by every thread of both blocks, of 4 bytes or, for "
                  "st_async_16, of 16; the async forms also complete their bytes on an mbarrier",
-    .axes = {{"op", "st,st_async,st_async_16,red,red_async", .contrast = true},
-             SENDERS_AXIS("1,32,128", 128)},
+    .axes = {OP_AXIS("store,st_async,st_async_16,red,red_async"), SENDERS_AXIS("1,32,128", 128)},
     .needs = needs_sm_90,
     .shape = store_shape,
     .unroll = 192,
@@ -144,10 +142,10 @@ static const Benchmark store = {
 
 static void load_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, 1, "%s",
-           axis_is(c, "op", "ld")           ? "LD.E"
-           : axis_is(c, "op", "ld_acquire") ? "LD.E.STRONG.GPU"
-                                            : "ATOM.E.ADD.STRONG.GPU");
-    expect_ordering(e, 0, axis_is(c, "op", "ld_acquire"));
+           axis_is(c, "op", "load")           ? "LD.E"
+           : axis_is(c, "op", "load_acquire") ? "LD.E.STRONG.GPU"
+                                              : "ATOM.E.ADD.STRONG.GPU");
+    expect_ordering(e, 0, axis_is(c, "op", "load_acquire"));
 }
 
 static const Benchmark load = {
@@ -155,10 +153,10 @@ static const Benchmark load = {
     .question = "How much further away is a peer's shared memory than the block's own?",
     .operation = "one link of one thread's pointer chase through shared::cluster addresses, with "
                  "the move that widens each address",
-    .axes = {{"op", "ld,ld_acquire,atom"},
-             {"target", "own,peer", .contrast = true, .at_launch = true},
+    .axes = {{"op", "load,load_acquire,atom"},
+             {"memory", "shared,remote", .contrast = true, .at_launch = true},
              CLUSTER_AXIS("2,4,8,16")},
-    .sweeps = {"op=* target=*", "target=* cluster_blocks=*"},
+    .sweeps = {"op=* memory=*", "memory=* cluster_blocks=*"},
     .needs = needs_sm_90,
     .shape = cluster_shape,
     .unroll = 64,

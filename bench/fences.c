@@ -1,5 +1,5 @@
 // Fences alone, what an acquire does to L1, and the hand-offs that they make between SMs.
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 enum { LINE_BYTES = 128 };
 
@@ -13,29 +13,21 @@ static uint32_t sample_of_sms(const DeviceLimits *device) {
 }
 
 static Shape fence_shape(const Case *c, const DeviceLimits *device) {
-    uint32_t blocks = !has_axis(c, "blocks")        ? sample_of_sms(device)
-                      : axis_is(c, "blocks", "sms") ? device->sm_count
-                                                    : axis_number(c, "blocks");
+    uint32_t blocks = has_axis(c, "blocks") ? block_count(c, device) : sample_of_sms(device);
     return (Shape){.blocks = blocks, .data_bytes = (uint64_t)blocks * 512 * LINE_BYTES};
 }
 
 // fence.acquire and fence.release came with PTX ISA 8.6.
-static Needs needs_for_fence(const Case *c, bool one_sided) {
-    return one_sided ? (Needs){90, 86} : (Needs){axis_is(c, "scope", "cluster") ? 90 : 80};
-}
-
 static Needs fence_needs(const Case *c) {
-    return needs_for_fence(c, axis_is(c, "order", "acquire,release"));
-}
-
-static const char *scope_in_sass(const Case *c) {
-    return axis_is(c, "scope", "cta") ? "CTA" : axis_is(c, "scope", "sys") ? "SYS" : "GPU";
+    if (axis_is(c, "order", "acquire,release"))
+        return (Needs){90, 86};
+    return (Needs){axis_is(c, "scope", "cluster") ? 90 : 80};
 }
 
 static void expect_fences(const Case *c, Expectations *e, const char *order, double per_step) {
     bool acquires = !same(order, "release"), releases = !same(order, "acquire");
     expect(e, EXPECT_EXACTLY, releases * per_step, "MEMBAR.%s.%s", same(order, "sc") ? "SC" : "ALL",
-           scope_in_sass(c));
+           fence_scope(axis_value(c, "scope")));
     expect(e, EXPECT_EXACTLY, (acquires && !axis_is(c, "scope", "cta")) * per_step, "CCTL.IVALL");
     expect(e, EXPECT_ALLOWED, 0, "?(CGA)ERRBAR");
 }
@@ -63,7 +55,7 @@ static const Benchmark fence = {
     .axes = {{"order", "acq_rel,sc,acquire,release", .contrast = true},
              {"scope", "gpu,cta,cluster,sys", .contrast = true},
              BEHIND_AXIS,
-             {"blocks", "1,16,sms", .at_launch = true, .min = 1, .max = 1024}},
+             BLOCKS_AXIS("1,16,sms", 1024)},
     .sweeps = {"order=* scope=*", "order=acq_rel,sc,release scope=* behind=*",
                "behind=nothing,global_store blocks=*"},
     .needs = fence_needs,
@@ -112,29 +104,27 @@ static const Benchmark proxy = {
 };
 
 static const char *refill_illegal(const Case *c) {
-    return axis_is(c, "fence", "none") && !axis_is(c, "scope", "gpu") ? "no fence has no scope"
-                                                                      : NULL;
-}
-
-static Needs refill_needs(const Case *c) {
-    return needs_for_fence(c, axis_is(c, "fence", "acquire"));
+    return axis_is(c, "order", "none") && !axis_is(c, "scope", "gpu")
+               ? "order=none has no fence, and so no scope"
+               : NULL;
 }
 
 static void refill_expect(const Case *c, Expectations *e) {
-    expect_fences(c, e, axis_value(c, "fence"), !axis_is(c, "fence", "none"));
+    expect_fences(c, e, axis_value(c, "order"), !axis_is(c, "order", "none"));
     expect(e, EXPECT_EXACTLY, axis_number(c, "loads"), "LDG.E.64");
 }
 
 static const Benchmark refill = {
     .name = "fences/refill",
     .question = "What do loads pay after an acquire has emptied L1?",
-    .operation = "one fence, then a chain of loads from lines that would otherwise be in L1",
-    .axes = {{"fence", "none,acquire,acq_rel", .contrast = true},
+    .operation =
+        "one fence, or none, then a chain of loads from lines that would otherwise be in L1",
+    .axes = {{"order", "none,acquire,acq_rel", .contrast = true},
              {"scope", "gpu,cta,cluster,sys", .contrast = true},
              {"loads", "1,4,16", .min = 1, .max = 64}},
-    .sweeps = {"fence=* scope=gpu,cta loads=*"},
+    .sweeps = {"order=* scope=gpu,cta loads=*"},
     .illegal = refill_illegal,
-    .needs = refill_needs,
+    .needs = fence_needs,
     .shape = fence_shape,
     .unroll = 8,
     .expect = refill_expect,
@@ -159,8 +149,9 @@ static Shape hand_off_shape(const Case *c, const DeviceLimits *device) {
 
 static void hand_off_expect(const Case *c, Expectations *e) {
     bool flag_only = axis_is(c, "sync", "volatile_flag_only");
-    const char *scope =
-        flag_only || axis_is(c, "sync", "fence_volatile") ? "SYS" : scope_in_sass(c);
+    const char *scope = flag_only || axis_is(c, "sync", "fence_volatile")
+                            ? "SYS"
+                            : fence_scope(axis_value(c, "scope"));
     expect(e, EXPECT_EXACTLY, 1, "STG.E.STRONG.%s", scope);
     expect(e, EXPECT_AT_LEAST, 1, "LDG.E.STRONG.%s", scope);
     expect(e, EXPECT_EXACTLY, !flag_only, "STG.E");

@@ -1,5 +1,5 @@
 // Synchronizing a whole grid: barriers and locks in global memory, against ending the kernel.
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 #define LOAD "LDG.E.STRONG.GPU"
 #define STORE "STG.E.STRONG.GPU"
@@ -8,18 +8,8 @@
 #define RELEASE "MEMBAR.ALL.GPU"
 #define ACQUIRE "CCTL.IVALL"
 
-#define BLOCKS(values) \
-    { "blocks", values, .at_launch = true, .min = 1, .max = 4096 }
-#define BACKOFF(values) \
-    { "backoff_ns", values, .contrast = true, .min = 0, .max = 100000 }
-#define PAYLOAD \
-    { "payload", "word,none", .contrast = true }
-
-static uint32_t block_count(const Case *c, const DeviceLimits *device) {
-    if (axis_is(c, "blocks", "sms,four_per_sm"))
-        return device->sm_count * (axis_is(c, "blocks", "sms") ? 1 : 4);
-    return axis_number(c, "blocks");
-}
+// A lock that 1024 blocks pass round with a sleep at each turn stays inside the default deadline.
+enum { LONGEST_SLEEP_NS = 100000 };
 
 // Room for `sets` sets of `lines` lines, as kernels/grid/layout.h lays them out.
 static Shape with_lines(uint32_t blocks, uint32_t sets, uint32_t lines) {
@@ -28,8 +18,7 @@ static Shape with_lines(uint32_t blocks, uint32_t sets, uint32_t lines) {
 }
 
 static void expect_backoff(const Case *c, Expectations *e) {
-    expect(e, axis_is(c, "backoff_ns", "0") ? EXPECT_EXACTLY : EXPECT_AT_LEAST,
-           !axis_is(c, "backoff_ns", "0"), "NANOSLEEP");
+    expect(e, backs_off(c) ? EXPECT_AT_LEAST : EXPECT_EXACTLY, backs_off(c), "NANOSLEEP");
 }
 
 static const char *barrier_illegal(const Case *c) {
@@ -67,12 +56,12 @@ static const Benchmark barrier = {
                  "of its 16 blocks) and its polls, and bar.sync again. payload=word adds a store "
                  "before and a load of the next block's after; payload=none publishes no data",
     .axes = {{"levels", "1,2", .contrast = true},
-             BACKOFF("0,64,512"),
+             SLEEP_AXIS("64,512", LONGEST_SLEEP_NS),
              {"order", "acq_rel,relaxed", .contrast = true},
-             PAYLOAD,
-             BLOCKS("sms,1,2,8,32,four_per_sm"),
-             {"threads", "32,256,1024", .at_launch = true, .min = 32, .max = 1024, .step = 32}},
-    .sweeps = {"levels=* backoff_ns=0,64 blocks=2,8,32,sms,four_per_sm", "order=* payload=*",
+             PAYLOAD_AXIS,
+             BLOCKS_AXIS("sms,1,2,8,32,four_per_sm", 4096),
+             WARPS_AXIS("32,256,1024")},
+    .sweeps = {"levels=* sleep_ns=none,64 blocks=2,8,32,sms,four_per_sm", "order=* payload=*",
                "threads=256"},
     .illegal = barrier_illegal,
     .shape = barrier_shape,
@@ -112,9 +101,9 @@ static const Benchmark lock = {
     .operation = "one turn of the lock among one thread of each block: acquire, load and store the "
                  "guarded word, release. spin retries a CAS; test_first loads before each CAS",
     .axes = {{"lock", "spin,test_first,ticket", .contrast = true},
-             BACKOFF("0,256,2048"),
-             BLOCKS("1,2,8,32,sms")},
-    .sweeps = {"lock=* blocks=*", "lock=* backoff_ns=256 blocks=8,sms"},
+             SLEEP_AXIS("256,2048", LONGEST_SLEEP_NS),
+             BLOCKS_AXIS("1,2,8,32,sms", 1024)},
+    .sweeps = {"lock=* blocks=*", "lock=* sleep_ns=256 blocks=8,sms"},
     .shape = lock_shape,
     .unroll = 2,
     .expect = lock_expect,
@@ -125,6 +114,8 @@ static Shape hand_off_shape(const Case *c, const DeviceLimits *device) {
     enum { PAGES = 16, LARGEST_UNROLL = 8 };
     uint32_t sms = device->sm_count;
     Shape shape = with_lines(sms, PAGES, sms + 1);
+    shape.extra[1] = shape.data_bytes; // the scratch of kernels/sm_rows.h
+    shape.data_bytes += sizeof(u32) * (sms + 1);
     shape.skip = sms < 2 ? "needs two SMs" : NULL;
     shape.cooperative = true;
     shape.shared_bytes = device->shared_bytes_per_block; // keeps two blocks off one SM
@@ -153,7 +144,7 @@ static const Benchmark hand_off = {
                  "SMs play in pairs too. payload=word stores a word, releases, acquires and loads "
                  "it; payload=none is a relaxed flag that publishes no data",
     .method = METHOD_MAP,
-    .axes = {PAYLOAD},
+    .axes = {PAYLOAD_AXIS},
     .map_rows = "SM",
     .map_columns = "peer SM",
     .shape = hand_off_shape,
@@ -197,8 +188,8 @@ static const Benchmark boundary = {
                  "no data",
     .method = METHOD_HOST,
     .axes = {{"boundary", "stream,graph,dependent,dependent_graph", .contrast = true},
-             PAYLOAD,
-             BLOCKS("sms,1,2,8,32,four_per_sm")},
+             PAYLOAD_AXIS,
+             BLOCKS_AXIS("sms,1,2,8,32,four_per_sm", 4096)},
     .sweeps = {"boundary=* blocks=1,sms,four_per_sm", "boundary=* payload=none"},
     .needs = boundary_needs,
     .shape = boundary_shape,
@@ -210,11 +201,10 @@ const Suite grid_suite = {
     .name = "grid",
     .summary = "grid barriers, locks and SM-to-SM hand-offs, against kernel boundaries",
     .benchmarks = (const Benchmark *const[]){&barrier, &lock, &hand_off, &boundary, NULL},
-    .ladder =
-        {{"grid barrier, every SM",
-          "grid/barrier/levels=1/backoff_ns=0/order=acq_rel/payload=word/blocks=sms/threads=32"},
-         {"kernel boundary, stream", "grid/boundary/boundary=stream/payload=word/blocks=sms"},
-         {"kernel boundary, graph", "grid/boundary/boundary=graph/payload=word/blocks=sms"},
-         {"kernel boundary, dependent launch",
-          "grid/boundary/boundary=dependent/payload=word/blocks=sms"}},
+    .ladder = {{"grid barrier, every SM",
+                "grid/barrier/levels=1/order=acq_rel/payload=word/blocks=sms/threads=32"},
+               {"kernel boundary, stream", "grid/boundary/boundary=stream/payload=word/blocks=sms"},
+               {"kernel boundary, graph", "grid/boundary/boundary=graph/payload=word/blocks=sms"},
+               {"kernel boundary, dependent launch",
+                "grid/boundary/boundary=dependent/payload=word/blocks=sms"}},
 };

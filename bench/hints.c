@@ -55,10 +55,7 @@ static const Benchmark throughput = {
         "one warp's hinted atom, red, load or store on 32 adjacent values that stay in the "
         "cache, as the time that it takes of its SM while every SM is kept busy; a thread waits "
         "for results after every eight",
-    .axes = {{"op", "add,exch,cas,load,store"},
-             FORM_AXIS,
-             IDLE_AXES,
-             {"threads", "512", .at_launch = true, .min = 32, .max = 1024, .step = 32}},
+    .axes = {{"op", "add,exch,cas,load,store"}, FORM_AXIS, IDLE_AXES, WARPS_AXIS("512")},
     .sweeps = {"form=red hint=none," POLICY_HINTS, "op=add,load hint=none,evict_first,evict_last",
                "op=store hint=none,evict_first,evict_last," L1_HINTS,
                "op=store type=b256 hint=none," L2_HINTS},

@@ -1,5 +1,5 @@
 // Between the GPU and the CPU: flags in pinned memory, waiting for a kernel, and system fences.
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 static Shape round_trip_shape(const Case *c, const DeviceLimits *device) {
     (void)device;
@@ -22,14 +22,14 @@ static void round_trip_expect(const Case *c, Expectations *e) {
 static const Benchmark round_trip = {
     .name = "host/round_trip",
     .question = "How long does a message take to the CPU and back, from each NUMA node?",
-    .operation = "a GPU thread sets a flag in pinned memory and polls until a spinning CPU thread "
-                 "has answered. payload=word sends a word each way with release and acquire; "
-                 "payload=none is a relaxed flag that publishes no data. Nodes past 1 come with "
-                 "--full or --set",
+    .operation =
+        "a GPU thread sets a flag in pinned memory and polls until a spinning CPU thread "
+        "has answered. payload=word sends a word each way with release and acquire; "
+        "payload=none is a relaxed flag that publishes no data. Nodes past 7 come with --set",
     .method = METHOD_HOST,
-    .axes = {{"payload", "word,none", .contrast = true},
+    .axes = {PAYLOAD_AXIS,
              {"node", "near,0,1,2,3,4,5,6,7", .contrast = true, .at_launch = true, .max = 255}},
-    .sweeps = {"payload=*", "node=0,1"},
+    .sweeps = {"payload=*", "node=*"},
     .shape = round_trip_shape,
     .unroll = 1,
     .expect = round_trip_expect,
@@ -74,7 +74,7 @@ static Shape fence_shape(const Case *c, const DeviceLimits *device) {
 static void fence_expect(const Case *c, Expectations *e) {
     expect(e, EXPECT_EXACTLY, axis_number(c, "stores"), "STG.E.STRONG.SM");
     expect(e, EXPECT_EXACTLY, 1, "MEMBAR.%s.%s", axis_is(c, "order", "sc") ? "SC" : "ALL",
-           axis_is(c, "scope", "sys") ? "SYS" : "GPU");
+           fence_scope(axis_value(c, "scope")));
 }
 
 static const Benchmark fence = {
@@ -82,7 +82,7 @@ static const Benchmark fence = {
     .question = "What does a system fence cost behind writes to host memory?",
     .operation = "one thread's stores, each to another line, and the fence that follows them; "
                  "scope=gpu does not publish them to the host",
-    .axes = {{"memory", "host,device", .contrast = true},
+    .axes = {{"memory", "host,global", .contrast = true},
              {"order", "acq_rel,sc", .contrast = true},
              {"scope", "sys,gpu", .contrast = true},
              {"stores", "1,4,16", .min = 1, .max = 32}},

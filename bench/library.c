@@ -1,11 +1,10 @@
 // libcu++ and cooperative groups, each against PTX that gives the same guarantee. Their code
 // changes from release to release, so the audit pins the instruction that does the work and leaves
 // the rest.
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 // clang-format off
 #define VIA_AXIS {"via", "ptx,library", .contrast = true}
-#define WARPS_AXIS(values) {"threads", values, .at_launch = true, .min = 32, .max = 1024, .step = 32}
 // clang-format on
 
 // libcu++ picks at run time between a shared and a generic path, so its count is a minimum.
@@ -25,7 +24,7 @@ static const Benchmark barrier = {
     .question = "What does cuda::barrier add to a bare mbarrier?",
     .operation = "one phase in which every thread stores a word, arrives, waits, and loads another "
                  "warp's word",
-    .axes = {VIA_AXIS, {"phase", "token,parity", .contrast = true}, WARPS_AXIS("32,128,1024")},
+    .axes = {VIA_AXIS, PHASE_AXIS("token,parity"), WARPS_AXIS("32,128,1024")},
     .cccl = true,
     .unroll = 32,
     .expect = barrier_expect,
@@ -48,11 +47,11 @@ static unsigned atomic_ref_unroll(const Case *c) {
 
 static void atomic_ref_expect(const Case *c, Expectations *e) {
     bool narrow = axis_is(c, "scope", "cta");
-    const char *wide = axis_is(c, "scope", "gpu") ? "GPU" : "SYS";
-    expect(e, EXPECT_EXACTLY, 1, "@(ATOMS.ADD|ATOM?(G).E.ADD.STRONG.%s)", narrow ? "SM" : wide);
-    expect(e, EXPECT_EXACTLY, axis_is(c, "order", "sc"), "MEMBAR.SC.%s", narrow ? "CTA" : wide);
+    const char *scope = fence_scope(axis_value(c, "scope"));
+    expect(e, EXPECT_EXACTLY, 1, "@(ATOMS.ADD|ATOM?(G).E.ADD.STRONG.%s)", narrow ? "SM" : scope);
+    expect(e, EXPECT_EXACTLY, axis_is(c, "order", "sc"), "MEMBAR.SC.%s", scope);
     if (!narrow)
-        expect(e, EXPECT_EXACTLY, axis_is(c, "order", "acq_rel"), "MEMBAR.ALL.%s", wide);
+        expect(e, EXPECT_EXACTLY, axis_is(c, "order", "acq_rel"), "MEMBAR.ALL.%s", scope);
 }
 
 static const Benchmark atomic_ref = {
@@ -125,11 +124,6 @@ static const Benchmark block_sync = {
     .expect = block_sync_expect,
 };
 
-static Needs cluster_sync_needs(const Case *c) {
-    (void)c;
-    return (Needs){90};
-}
-
 static Shape cluster_sync_shape(const Case *c, const DeviceLimits *device) {
     (void)device;
     Shape shape = group_shape(axis_number(c, "cluster_blocks"), 1);
@@ -148,18 +142,17 @@ static const Benchmark cluster_sync = {
     .name = "library/cluster_sync",
     .question = "Does a cluster_group's sync cost more than barrier.cluster?",
     .operation = "one releasing arrive and one wait by every thread, with no data",
-    .axes = {VIA_AXIS, {"cluster_blocks", "2,4,8"}, WARPS_AXIS("32,1024")},
+    .axes = {VIA_AXIS, CLUSTER_AXIS("2,4,8"), WARPS_AXIS("32,1024")},
     .sweeps = {"via=* threads=*", "via=* cluster_blocks=8"},
     .cccl = true,
-    .needs = cluster_sync_needs,
+    .needs = needs_sm_90,
     .shape = cluster_sync_shape,
     .unroll = 8,
     .expect = cluster_sync_expect,
 };
 
 static Shape grid_sync_shape(const Case *c, const DeviceLimits *device) {
-    bool every_sm = axis_is(c, "blocks", "sms");
-    Shape shape = group_shape(every_sm ? device->sm_count : axis_number(c, "blocks"), 8);
+    Shape shape = group_shape(block_count(c, device), 8);
     shape.cooperative = true;
     return shape;
 }
@@ -175,10 +168,10 @@ static void grid_sync_expect(const Case *c, Expectations *e) {
 static const Benchmark grid_sync = {
     .name = "library/grid_sync",
     .question = "Does a grid_group's sync cost more than a counter in PTX?",
-    .operation = "one sync by every thread of the grid, with no data",
-    .axes = {VIA_AXIS,
-             {"blocks", "sms,32", .at_launch = true, .min = 1, .max = 4096},
-             WARPS_AXIS("32,1024")},
+    .operation =
+        "one sync by every thread of the grid, with no data; the PTX form averages over eight "
+        "places in L2 for its counter, while the library's stays where the driver put it",
+    .axes = {VIA_AXIS, BLOCKS_AXIS("sms,32", 4096), WARPS_AXIS("32,1024")},
     .sweeps = {"via=* threads=*"},
     .cccl = true,
     .shape = grid_sync_shape,

@@ -3,11 +3,11 @@
 
 // clang-format off
 #define RING_AXES(waits, hints) \
-    SPACE_AXIS, WAIT_AXIS(waits), {"phase", "parity,token", .contrast = true}, \
+    SPACE_AXIS, WAIT_AXIS(waits), PHASE_AXIS("parity,token"), \
     SUSPEND_AXIS(hints, .implicit = true), {"releases", "warp,thread,block", .contrast = true}
 #define SIZE_AXES(...) \
     {"stages", "4,1,2,8", .at_launch = true, .min = 1, .max = 16}, {"bytes", __VA_ARGS__}, \
-    {"consumers", "4,1,8", .at_launch = true, .min = 1, .max = 31}, {"blocks", "1,sms", .at_launch = true}
+    {"consumers", "4,1,8", .at_launch = true, .min = 1, .max = 31}, BLOCKS_AXIS("1,sms", 1024)
 // clang-format on
 
 #define CONSUMING                                                                                 \
@@ -17,17 +17,26 @@
 
 enum { MOST_TILES = 31, STATIC_SHARED_BYTES = 1024 };
 
+// A third of L2 stays there even if both its halves keep a copy.
+static uint32_t tile_count(uint64_t fitting_in_l2, uint32_t stages) {
+    uint64_t most = fitting_in_l2 / 3;
+    uint32_t tiles = most > MOST_TILES ? MOST_TILES : most < 3 ? 3 : (uint32_t)(most - 1) | 1;
+    // A stage must get a different tile each time round, or a stale one would pass the check.
+    while (stages % tiles == 0)
+        tiles++;
+    return tiles;
+}
+
 static Shape ring_shape(const Case *c, const DeviceLimits *device) {
-    uint32_t bytes = axis_number(c, "bytes"), ring_bytes = bytes * axis_number(c, "stages");
-    uint32_t blocks = axis_is(c, "blocks", "sms") ? device->sm_count : 1;
-    // A third of L2 stays there even if both its halves keep a copy. An odd number of tiles puts a
-    // different one in a stage each time round.
-    uint64_t fitting = device->l2_bytes / 3 / bytes / blocks;
-    uint32_t tiles = fitting > MOST_TILES ? MOST_TILES
-                     : fitting < 3        ? 3
-                                          : (uint32_t)(fitting - 1) | 1;
+    uint32_t bytes = axis_number(c, "bytes"), stages = axis_number(c, "stages");
+    uint32_t blocks = block_count(c, device), ring_bytes = bytes * stages;
+    uint64_t fitting = device->l2_bytes / bytes / blocks;
+    uint32_t tiles = tile_count(fitting, stages);
     bool fits = ring_bytes + STATIC_SHARED_BYTES <= device->shared_bytes_per_block;
-    return (Shape){.skip = fits ? NULL : "the stages do not fit in shared memory",
+    return (Shape){.skip = !fits                       ? "the stages do not fit in shared memory"
+                           : tiles > fitting           ? "the blocks' tiles do not fit in L2"
+                           : blocks > device->sm_count ? "the GPU has fewer SMs than blocks"
+                                                       : NULL,
                    .threads = WARP * (1 + axis_number(c, "consumers")),
                    .shared_bytes = ring_bytes,
                    .data_bytes = (uint64_t)tiles * bytes * blocks,

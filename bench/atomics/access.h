@@ -4,7 +4,7 @@
 // them.
 #pragma once
 
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 enum { ACCESS_UNROLL = 8 };
 

@@ -110,9 +110,7 @@ static void expect_fence(Expectations *e, Access a, const char *pattern) {
 // SASS has no orders: a release is a fence before the access, and an acquire drops L1 after it.
 void expect_fences(Expectations *e, Access a) {
     if (is_any(a.order, "release,acq_rel"))
-        expect_fence(e, a,
-                     LOOK_UP(a.scope, "cta", "MEMBAR.ALL.CTA", "cluster,gpu", "MEMBAR.ALL.GPU",
-                             "sys", "MEMBAR.ALL.SYS"));
+        expect_fence(e, a, formatted(e->arena, "MEMBAR.ALL.%s", fence_scope(a.scope)));
     else
         expect(e, EXPECT_EXACTLY, 0, "MEMBAR*");
     if (!is_any(a.order, "acquire,acq_rel") || same(a.scope, "cta"))

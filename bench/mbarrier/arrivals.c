@@ -158,10 +158,6 @@ const Benchmark mbarrier_arrive_latency = {
     .expect = arrive_expect,
 };
 
-unsigned unroll_by_cost(const Case *c) {
-    return axis_is(c, "cost", "issue") ? 320 : 64;
-}
-
 static void conversion_expect(const Case *c, Expectations *e) {
     expect_arrives(c, e, 1);
 }
@@ -173,7 +169,7 @@ const Benchmark mbarrier_conversion = {
                  "converted pointer is held in the other space and goes through cvta each time",
     .axes = {SPACE_AXIS,
              {"address", "prepared,converted", .contrast = true},
-             {"cost", "latency,issue"},
+             COST_AXIS,
              THREADS_AXIS("1")},
     .shape = one_phase_shape,
     .unroll_for = unroll_by_cost,
@@ -191,7 +187,7 @@ const Benchmark mbarrier_pending_count = {
     .question = "What does reading the pending count from a token cost?",
     .operation = "one pending_count, which is only arithmetic, and one logic instruction that "
                  "ties its token to an earlier result",
-    .axes = {{"cost", "latency,issue"}},
+    .axes = {COST_AXIS},
     .unroll = 128,
     .expect = pending_count_expect,
 };

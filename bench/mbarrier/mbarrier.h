@@ -1,12 +1,10 @@
-// What the mbarrier suite's files share.
+// What the mbarrier suite's files share, with each other and with suites that use an mbarrier.
 #pragma once
 
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 // clang-format off
 #define SPACE_AXIS {"space", "shared,generic", .contrast = true}
-#define THREADS_AXIS(values) {"threads", values, .at_launch = true, .min = 1, .max = 1024}
-#define WARPS_AXIS(values) {"threads", values, .at_launch = true, .min = 32, .max = 1024, .step = 32}
 #define WAIT_AXIS(values) {"wait", values, .contrast = true}
 #define SUSPEND_AXIS(values, ...) {"suspend_ns", values, .contrast = true, .max = 100000000, __VA_ARGS__}
 // clang-format on
@@ -20,10 +18,6 @@ enum { LLVM_FOR_SM_80_FORMS = 18, LLVM_FOR_LATER_FORMS = 22 };
 
 // For a loop that stays in one phase and leaves room for the arrival that checks it.
 Shape one_phase_shape(const Case *c, const DeviceLimits *device);
-// A trip of independent operations drains at its end, so it has to be long.
-unsigned unroll_by_cost(const Case *c);
-Needs needs_sm_90(const Case *c);
-
 // `per_step` plain arrives, with or without a token.
 void expect_arrives(const Case *c, Expectations *e, double per_step);
 void expect_tx_operation(const Case *c, Expectations *e);

@@ -5,16 +5,17 @@
 #define STRATEGY_AXES \
     SPACE_AXIS, WAIT_AXIS("test_wait,try_wait,mlir"), \
     SUSPEND_AXIS("none,0,100,1000,100000,10000000", .implicit = true), \
-    {"sleep_ns", "none,32,256,2048", .contrast = true, .implicit = true, .max = 1000000}
+    SLEEP_AXIS("32,256,2048", 1000000)
 // clang-format on
 
 static Shape wake_up_shape(const Case *c, const DeviceLimits *device) {
     (void)device;
     // Fewer steps of the longer delays keep a launch inside a time slice.
     uint32_t delay = axis_number(c, "delay_cycles");
-    uint32_t steps = delay <= 1000 ? 256 : delay <= 10000 ? 128 : 32;
+    bool sleeps_long = backs_off(c) && axis_number(c, "sleep_ns") > 10000;
+    uint32_t steps = sleeps_long ? 32 : delay <= 1000 ? 256 : delay <= 10000 ? 128 : 32;
     // A sleeper wakes at any point of a wide range, so it takes more launches.
-    uint32_t launches = axis_is(c, "sleep_ns", "none") ? 1 : 8;
+    uint32_t launches = backs_off(c) ? 8 : 1;
     return (Shape){.threads = 2 * WARP, .placements = launches, .steps = steps, .samples = steps};
 }
 
@@ -28,8 +29,7 @@ const Benchmark mbarrier_wake_up = {
     .name = "mbarrier/wake_up",
     .question = "How soon does a waiting warp notice an arrive?",
     .operation = "from just after one warp's shared arrive issues to just after another's wait, "
-                 "which has lasted "
-                 "1 to 1.5 times the delay",
+                 "which has lasted 1 to 1.5 times the delay",
     .method = METHOD_INTERVAL,
     .axes = {STRATEGY_AXES,
              {"delay_cycles", "5000,500,50000", .at_launch = true, .min = 100, .max = 1000000}},

@@ -1,11 +1,6 @@
 // The transaction count: alone, in a whole phase, and behind a real copy.
 #include "bench/mbarrier/mbarrier.h"
 
-Needs needs_sm_90(const Case *c) {
-    (void)c;
-    return (Needs){90};
-}
-
 void expect_tx_operation(const Case *c, Expectations *e) {
     if (axis_is(c, "op", "arrive_expect_tx"))
         expect(e, EXPECT_EXACTLY, 1, "SYNCS.ARRIVE.TRANS64%s",

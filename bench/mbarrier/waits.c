@@ -5,10 +5,6 @@ static bool has_hint(const Case *c) {
     return has_axis(c, "suspend_ns") && !axis_is(c, "suspend_ns", "none");
 }
 
-static bool backs_off(const Case *c) {
-    return has_axis(c, "sleep_ns") && !axis_is(c, "sleep_ns", "none");
-}
-
 static bool is_sm_80_intrinsic(const Case *c) {
     return axis_is(c, "wait", "test_wait") && axis_is(c, "phase", "token");
 }
@@ -53,7 +49,7 @@ void expect_polls(const Case *c, Expectations *e, ExpectationKind kind, double p
 
 // clang-format off
 #define WAIT_FORM_AXES(waits) \
-    SPACE_AXIS, WAIT_AXIS(waits), {"phase", "parity,token", .contrast = true}, \
+    SPACE_AXIS, WAIT_AXIS(waits), PHASE_AXIS("parity,token"), \
     SUSPEND_AXIS("none,1000,10000000", .implicit = true), BUILTIN_AXIS
 // clang-format on
 #define PLAIN_WAITS "space=* wait=test_wait,try_wait phase=*"
@@ -68,7 +64,7 @@ const Benchmark mbarrier_poll = {
     .question = "What does one poll of a completed phase cost?",
     .operation = "one test_wait or try_wait by every thread; for latency, the next poll issues "
                  "behind a store that this one's result switches off",
-    .axes = {WAIT_FORM_AXES("test_wait,try_wait"), {"cost", "latency,issue"}, THREADS_AXIS("32,1")},
+    .axes = {WAIT_FORM_AXES("test_wait,try_wait"), COST_AXIS, THREADS_AXIS("32,1")},
     .sweeps = {PLAIN_WAITS " cost=*"},
     .illegal = illegal_wait,
     .needs = needs_for_wait,

@@ -1,8 +1,7 @@
 // One thread on each SM times a short chain of atomics at each address, the SMs starting at
 // different ones. A warp issues in order, so a clock read that follows a link of the chain comes
 // after the result of the link before. The first link brings the word into L2.
-#include <ptx/atomic.h>
-#include <timing.h>
+#include <sm_rows.h>
 
 constexpr u32 TIMED_LINKS = 4;
 
@@ -11,7 +10,7 @@ DEVICE u32 raise_to(Address word, u32 value) {
 }
 
 KERNEL {
-    const u32 columns = STEPS, row = sm_index() % grid_blocks();
+    const u32 columns = STEPS, row = find_row(launch, launch.data + launch.extra[0]);
     const Address first = launch.data + thread_index() * launch.zero;
     u32 lowest = ~0U;
     const Timer timer = start_timer();

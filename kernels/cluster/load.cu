@@ -1,10 +1,11 @@
-// A chain through two words of the target's shared memory, each holding the other's address.
+// A chain through two words of this block's shared memory or of its peer's, each holding the
+// other's address.
 #include "peers.h"
 #include <ptx/atomic.h>
 
 CLUSTER_KERNEL(CLUSTER_BLOCKS) {
     SHARED(u32, words, 2);
-    const u32 rank = (cluster_rank() + (TARGET == target_peer)) % CLUSTER_BLOCKS;
+    const u32 rank = (cluster_rank() + (MEMORY == memory_remote)) % CLUSTER_BLOCKS;
     const Address local = shared_address(space_shared, words);
     const u32 own = u32(map_to_rank(space_cluster, local, cluster_rank()));
     words[0] = own + 4;
@@ -15,9 +16,9 @@ CLUSTER_KERNEL(CLUSTER_BLOCKS) {
     u32 address = first;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        if (OP == op_ld)
+        if (OP == op_load)
             address = load_weak(space_cluster, address);
-        else if (OP == op_ld_acquire)
+        else if (OP == op_load_acquire)
             address = atomic_load(order_acquire, scope_cluster, space_cluster, address);
         else
             address = atomic_update(op_add, order_relaxed, scope_cluster, space_cluster, address,

@@ -7,8 +7,8 @@ CLUSTER_KERNEL(2) {
     SHARED(u64, storage, 1);
     DYNAMIC_SHARED(rows);
     const u32 bytes = OP == op_st_async_16 ? 16 : 4, row_bytes = 128 * 16;
-    const u32 row_count = OP == op_st ? 16 : 1;
-    const bool is_async = OP != op_st && OP != op_red, adds = OP == op_red || OP == op_red_async;
+    const u32 row_count = OP == op_store ? 16 : 1;
+    const bool is_async = OP != op_store && OP != op_red, adds = OP == op_red || OP == op_red_async;
     unsigned char *const slot = rows + thread_index() * bytes;
     for (u32 row = 0; row < row_count; row++)
         *(u32 *)(slot + row * row_bytes) = 0;
@@ -21,7 +21,7 @@ CLUSTER_KERNEL(2) {
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
         const Address address = first + timed_copy % row_count * row_bytes;
-        if (OP == op_st)
+        if (OP == op_store)
             atomic_store(order_relaxed, scope_cluster, space_cluster, address, value);
         else if (OP == op_red)
             atomic_reduce(op_add, order_relaxed, scope_cluster, space_cluster, address, value);

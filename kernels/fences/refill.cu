@@ -13,9 +13,9 @@ KERNEL {
 
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        if (FENCE == fence_acquire)
+        if (ORDER == order_acquire)
             fence(order_acquire, SCOPE);
-        if (FENCE == fence_acq_rel)
+        if (ORDER == order_acq_rel)
             fence(order_acq_rel, SCOPE);
         UNROLLED for (u32 i = 0; i < LOADS; i++) at = load_address_through_l1(at);
     }

@@ -7,8 +7,9 @@ constexpr u32 LINES = 512, LINE_BYTES = 128;
 
 DEVICE Address target_of(Address first, u32 trip, u32 copy) {
     if (BEHIND == behind_shared_store)
-        return first + 4 * copy;
-    return first + trip * UNROLL % LINES * LINE_BYTES + copy * LINE_BYTES;
+        return first + 4 * (copy % LINES);
+    const u32 row = LINES % UNROLL == 0 ? trip * UNROLL % LINES : 0;
+    return first + row * LINE_BYTES + copy % LINES * LINE_BYTES;
 }
 
 DEVICE void store_to(Address target, u32 value) {

@@ -3,6 +3,7 @@
 #include <ptx/atomic.h>
 #include <timing.h>
 
+#include "back_off.h"
 #include "layout.h"
 
 constexpr u32 GROUP_BLOCKS = 16;
@@ -47,7 +48,7 @@ KERNEL {
             if (LEVELS == 1 || arrive_in_group(launch, of_group) + 1 == round * members)
                 arrive(launch, top);
             POLL_WHILE (poll(top) < round * arrivals)
-                back_off(BACKOFF_NS);
+                back_off();
         }
         sync_block();
         if (PAYLOAD == payload_word && carrier)

@@ -1,36 +1,10 @@
 // Every SM plays ping-pong with every other, in a round-robin tournament: each step is one round,
 // in which all pairs play at once. Each round trip uses another page.
-#include <ptx/atomic.h>
-#include <timing.h>
+#include <sm_rows.h>
 
 #include "layout.h"
 
 constexpr u32 PAGES = 16;
-
-DEVICE void meet(const Launch &launch, Address counter, u32 meetings) {
-    atomic_reduce(op_add, order_release, scope_gpu, space_global, counter, launch.one);
-    POLL_WHILE (atomic_load(order_acquire, scope_gpu, space_global, counter) <
-                meetings * grid_blocks()) {
-    }
-}
-
-// SM ids may have gaps, so an SM's row is the number of SMs with a lower id.
-DEVICE u32 find_row(const Launch &launch, Address counter) {
-    const u32 sm = sm_index();
-    const u32 id_offset = 2 * sizeof(u32);
-    atomic_store(order_relaxed, scope_gpu, space_global,
-                 line_of_set(launch, PAGES, 0, block_index()) + id_offset, sm);
-    meet(launch, counter, 1);
-    u32 lower = 0, equal = 0;
-    ROLLED for (u32 block = 0; block < grid_blocks(); block++) {
-        const u32 other = atomic_load(order_relaxed, scope_gpu, space_global,
-                                      line_of_set(launch, PAGES, 0, block) + id_offset);
-        lower += other < sm;
-        equal += other == sm;
-    }
-    CHECK(equal == 1);
-    return equal == 1 ? lower : block_index();
-}
 
 // The circle method: the last player stays, and the `rounds` others turn around it.
 DEVICE u32 opponent(u32 player, u32 round, u32 rounds) {
@@ -80,17 +54,17 @@ DEVICE u32 play(Address own, Address peers, bool serves, u32 first_number, u32 &
 KERNEL {
     const u32 sms = grid_blocks(), rounds = (sms - 1) | 1;
     const Address counter = line_of_set(launch, PAGES, 0, sms);
-    const u32 row = find_row(launch, counter);
+    const u32 row = find_row(launch, launch.data + launch.extra[1]);
     record_sample(launch, row * sms + row, -1);
     // SMs that share a row would wait for ever, so all give up together.
-    meet(launch, counter, 2);
+    meet(launch, counter, 1);
     if (atomic_load(order_relaxed, scope_gpu, space_global, Address(&launch.verdict->failed_line)))
         return;
 
     u32 wrong = 0;
     const Timer timer = start_timer();
     TIMED_LOOP (round) {
-        meet(launch, counter, 3 + round);
+        meet(launch, counter, 2 + round);
         const u32 column = opponent(row, round % rounds, rounds);
         if (column < sms) // with an odd number, one sits out
             record_sample(launch, row * sms + column,

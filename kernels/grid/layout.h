@@ -12,8 +12,3 @@ DEVICE Address line_of_set(const Launch &launch, u32 sets, u32 set, u32 index) {
 DEVICE Address placed_line(const Launch &launch, u32 index) {
     return line_of_set(launch, u32(launch.extra[0]), launch.placement, index);
 }
-
-DEVICE void back_off(u32 ns) {
-    if (ns)
-        sleep_ns(ns);
-}

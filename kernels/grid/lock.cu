@@ -3,6 +3,7 @@
 #include <ptx/atomic.h>
 #include <timing.h>
 
+#include "back_off.h"
 #include "layout.h"
 
 DEVICE bool try_lock(const Launch &launch, Address lock) {
@@ -15,13 +16,13 @@ DEVICE bool try_lock(const Launch &launch, Address lock) {
 DEVICE u32 acquire(const Launch &launch, Address lock, Address tickets) {
     if (LOCK != lock_ticket) {
         POLL_WHILE (!try_lock(launch, lock))
-            back_off(BACKOFF_NS);
+            back_off();
         return 0;
     }
     const u32 ticket =
         atomic_update(op_add, order_relaxed, scope_gpu, space_global, tickets, launch.one);
     POLL_WHILE (atomic_load(order_acquire, scope_gpu, space_global, lock) != ticket)
-        back_off(BACKOFF_NS);
+        back_off();
     return ticket + 1;
 }
 

@@ -38,11 +38,13 @@ KERNEL {
     u32 old = 0;
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
-        const u32 row = timed_trip * UNROLL % LINES, value = old & launch.zero | 1;
+        // Where a trip cannot wrap round the ring, its addresses are constants from its first.
+        const bool wraps = LINES % UNROLL != 0;
+        const u32 row = (wraps ? step : timed_trip * UNROLL) % LINES, line = wraps ? 0 : timed_copy;
+        const u32 value = old & launch.zero | 1;
         old = VIA == via_library
-                  ? add_in_library(ring + row * (LINE_BYTES / 4) + timed_copy * (LINE_BYTES / 4),
-                                   value)
-                  : add_in_ptx(first + row * LINE_BYTES + timed_copy * LINE_BYTES, value);
+                  ? add_in_library(ring + row * (LINE_BYTES / 4) + line * (LINE_BYTES / 4), value)
+                  : add_in_ptx(first + row * LINE_BYTES + line * LINE_BYTES, value);
     }
     stop_timer(launch, timer, old);
     CHECK(old == (STEPS - 1) / LINES);

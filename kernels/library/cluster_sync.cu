@@ -9,5 +9,5 @@ DEVICE void sync_group(const Launch &, u32) {
 #include "group_sync.h"
 
 CLUSTER_KERNEL(CLUSTER_BLOCKS) {
-    time_group_sync(launch, block_index() ^ 1);
+    time_group_sync(launch, (block_index() + 1) % CLUSTER_BLOCKS);
 }

@@ -80,7 +80,7 @@ def test_a_negative_slope_stays_visible(measure):
 
 
 def test_a_shape_beyond_the_device_is_skipped_with_the_reason(measure):
-    report = measure("--filter", "grid/lock/lock=spin/backoff_ns=0", "--set", "blocks=2,500", *ONCE)
+    report = measure("--filter", "grid/lock/lock=spin/blocks", "--set", "blocks=2,500", *ONCE)
     assert [case["status"] for case in report["cases"]] == ["ok", "skipped"]
     assert "at most 128 such blocks" in report["cases"][1]["reason"]
 
@@ -183,7 +183,7 @@ def test_what_goes_through_the_host_is_allowed_to_drift(standin, tmp_path):
     cases = json.loads((tmp_path / "old.json").read_text())["cases"]
     steady = [case["id"] for case in cases if case.get("drift_percent") != 20]
     assert len(cases) == 6 and len(steady) == 2
-    assert "boundary=graph" in steady[0] and "memory=device/order=acq_rel/scope=gpu" in steady[1]
+    assert "boundary=graph" in steady[0] and "memory=global/order=acq_rel/scope=gpu" in steady[1]
     for slowdown, expected in (1.15, steady), (1.3, [case["id"] for case in cases]):
         slower = {"slow": "host__|grid__", "slowdown": slowdown}
         standin("--filter", only, "--passes", "3", "--out", "new.json", **slower)

@@ -1,0 +1,30 @@
+// What the suites share, so that an axis has one name and spelling in all of them.
+#pragma once
+
+#include "plan/benchmark.h"
+
+// clang-format off
+#define THREADS_AXIS(values) {"threads", values, .at_launch = true, .min = 1, .max = 1024}
+#define WARPS_AXIS(values) {"threads", values, .at_launch = true, .min = 32, .max = 1024, .step = 32}
+#define BLOCKS_AXIS(values, most) {"blocks", values, .at_launch = true, .min = 1, .max = (most)}
+#define CLUSTER_AXIS(values) {"cluster_blocks", values, .min = 2, .max = 16}
+#define OP_AXIS(values) {"op", values, .contrast = true}
+#define COST_AXIS {"cost", "latency,issue"}
+#define PHASE_AXIS(values) {"phase", values, .contrast = true}
+#define PAYLOAD_AXIS {"payload", "word,none", .contrast = true}
+// A nanosleep after each poll that fails.
+#define SLEEP_AXIS(values, most) {"sleep_ns", "none," values, .contrast = true, .implicit = true, .max = (most)}
+// clang-format on
+
+Needs needs_sm_90(const Case *c);
+
+// The `blocks` axis as a number, with `sms` and `four_per_sm` worked out.
+uint32_t block_count(const Case *c, const DeviceLimits *device);
+
+// For COST_AXIS. A trip of independent operations drains at its end, so it has to be long.
+unsigned unroll_by_cost(const Case *c);
+
+bool backs_off(const Case *c); // false without SLEEP_AXIS
+
+// A value of the `scope` axis as MEMBAR spells it.
+const char *fence_scope(const char *scope);
