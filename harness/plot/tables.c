@@ -118,7 +118,7 @@ static void add_cell(const Machine *machine, const char *id, bool in_ns, Text *h
     text_add(html, "<td>");
     if (c && primary_cost(c).timing) {
         add_cost(c, in_ns, html);
-    } else if (!isnan(reading.value)) {
+    } else if (c && !isnan(reading.value)) {
         text_printf(html, "<b>%.0f</b> instructions", reading.value);
         if (c->unroll)
             text_printf(html, " in %s", format_count(html->arena, c->unroll, "step"));
