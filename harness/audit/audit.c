@@ -2,13 +2,13 @@
 
 #include "audit/descriptor.h"
 #include "audit/listing.h"
-#include "audit/wanted.h"
 
 #include <fnmatch.h>
 #include <math.h>
 #include <string.h>
 
-enum { OPCODES_IN_REASON = 12 };
+#define NO_MATCH "expected an instruction that matches '%s', found none"
+#define MERGED_STEPS " in all: the compiler merged steps, or else --set unroll=1 is what you mean"
 
 // The timed code of one variant, and what has been made of it so far.
 typedef struct {
@@ -123,12 +123,26 @@ static void check_expectation(Review *review, const Expectation *expected) {
 }
 
 static void check_wanted(Review *review, const ReportCode *code, const Wanted *wanted) {
-    bool found = false;
+    unsigned count = 0;
     for (size_t i = 0; i < code->sass.count; i++)
-        if (is_wanted(review->arena, wanted, code->sass.items[i]))
-            found = review->named[i] = true;
-    if (!found)
-        FAULT(review, "expected an instruction that matches '%s', found none", wanted->source);
+        if (is_wanted(review->arena, wanted, code->sass.items[i])) {
+            review->named[i] = true;
+            count += weight(review, &review->listing->lines.items[i], false);
+        }
+    if (count == 0)
+        FAULT(review, NO_MATCH, wanted->source);
+    else if (count < review->unroll)
+        FAULT(review, "expected a match of '%s' in each step, found %u" MERGED_STEPS,
+              wanted->source, count);
+}
+
+// A user's kernel has no descriptor, but each of its steps must come to some instruction.
+static void check_length(Review *review) {
+    unsigned count = 0;
+    FOR_EACH (line, review->listing->lines)
+        count += weight(review, line, false);
+    if (count < review->unroll)
+        FAULT(review, "expected an instruction in each step, found %u" MERGED_STEPS, count);
 }
 
 // The first line that matches and that no expectation asks for, or null.
@@ -173,20 +187,19 @@ static double glue_per_step(const Review *review) {
     return glue / review->unroll;
 }
 
-static const char *failure_reason(Arena *arena, const Review *review, const ReportCode *code) {
+static const char *describe_opcodes(Arena *arena, const ReportCode *code) {
+    enum { MOST_OPCODES = 12 };
     Text text = text_new(arena);
-    text_printf(&text, "%s; a trip of %u steps holds", join(review->arena, review->faults, "; "),
-                review->unroll);
     // Arithmetic is the least likely to explain a failure, so it goes last.
     size_t listed = 0;
     for (int arithmetic = 0; arithmetic < 2; arithmetic++)
         FOR_EACH (entry, code->opcodes)
             if (glob_matches("?(U)@(I[AMS]|LOP|SHF.|SEL|MOV|LEA|PRMT|PLOP|VI|HFMA)*",
                              entry->opcode) == arithmetic &&
-                listed++ < OPCODES_IN_REASON)
-                text_printf(&text, "%s %u %s", listed > 1 ? "," : "", entry->count, entry->opcode);
-    if (listed > OPCODES_IN_REASON)
-        text_printf(&text, " and %zu other opcodes", listed - OPCODES_IN_REASON);
+                listed++ < MOST_OPCODES)
+                text_printf(&text, "%s%u %s", listed > 1 ? ", " : "", entry->count, entry->opcode);
+    if (listed > MOST_OPCODES)
+        text_printf(&text, " and %zu other opcodes", listed - MOST_OPCODES);
     return text.chars;
 }
 
@@ -203,7 +216,12 @@ static Audit review_code(Arena *arena, const Variant *variant, int arch, const F
     ReportCode code = listing_code(arena, &listing);
     if (wanted && wanted->source)
         check_wanted(&review, &code, wanted);
+    else if (variant->example.benchmark->sources)
+        check_length(&review);
+    size_t faults = review.faults.count;
     check_rewrites(&review);
+    if (wanted && review.faults.count > faults)
+        FAULT(&review, "if that is meant, let --expect match it too");
 
     Audit audit = {
         .status = review.faults.count ? AUDIT_FAILED : AUDIT_PASSED,
@@ -213,7 +231,9 @@ static Audit review_code(Arena *arena, const Variant *variant, int arch, const F
         .code = code,
     };
     if (audit.status == AUDIT_FAILED)
-        audit.reason = failure_reason(arena, &review, &audit.code);
+        audit.reason = formatted(arena, "%s; a trip of %u steps holds %s",
+                                 join(review.arena, review.faults, "; "), review.unroll,
+                                 describe_opcodes(review.arena, &code));
     return audit;
 }
 
@@ -261,4 +281,15 @@ ReportCode audit_function(Arena *arena, int arch, Instructions instructions) {
     ReportCode code = listing_code(arena, &listing);
     arena_free(&scratch);
     return code;
+}
+
+Audit audit_code(Arena *arena, ReportCode code, const Wanted *wanted) {
+    bool found = !wanted->source;
+    FOR_EACH (line, code.sass)
+        found = found || is_wanted(arena, wanted, *line);
+    if (found)
+        return (Audit){.status = AUDIT_PASSED, .code = code};
+    const char *reason = formatted(arena, NO_MATCH "; the code holds %s", wanted->source,
+                                   describe_opcodes(arena, &code));
+    return (Audit){.status = AUDIT_FAILED, .reason = reason, .code = code};
 }

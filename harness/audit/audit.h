@@ -1,6 +1,7 @@
 // Finds a kernel's timed loops and holds them to its descriptor.
 #pragma once
 
+#include "audit/wanted.h"
 #include "compile/compile.h"
 #include "report/report.h"
 
@@ -17,7 +18,6 @@ typedef struct {
 Audit audit_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions);
 
 // The same for a user's kernel. What `wanted` matches counts as asked for.
-typedef struct Wanted Wanted;
 Audit audit_own_variant(Arena *arena, const Variant *variant, int arch, Instructions instructions,
                         const Wanted *wanted);
 
@@ -25,3 +25,6 @@ bool has_timed_loop(Instructions instructions);
 
 // For code that has no descriptor: all that lies between its clock reads, or else its whole body.
 ReportCode audit_function(Arena *arena, int arch, Instructions instructions);
+
+// Holds code that has no timed loop and no descriptor to --expect alone.
+Audit audit_code(Arena *arena, ReportCode code, const Wanted *wanted);

@@ -1,6 +1,6 @@
 #include "cli/audited.h"
 
-#include "audit/wanted.h"
+#include "audit/audit.h"
 #include "base/index.h"
 #include "base/parallel.h"
 #include "own/amd.h"
