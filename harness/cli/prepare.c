@@ -69,8 +69,12 @@ static bool check_compiles(const Prepared *prepared, Error *error) {
             return true;
         failure = failure ? failure : prepared->build.variants[i].failure;
     }
-    return !failure || fail(error, EXIT_BAD_INPUT, "%s does not compile: %s",
-                            prepared->options->kernel, failure);
+    if (!failure)
+        return true;
+    const OwnFile *own = prepared->own;
+    return fail(error, EXIT_BAD_INPUT, "%s does not compile: %s%s", own->path, failure,
+                has_source_file(&own->sources, "timing.h") ? ""
+                                                           : "\nIt lacks #include <timing.h>.");
 }
 
 static bool build(Arena *arena, Purpose purpose, Toolchain *toolchain, Prepared *prepared,

@@ -95,11 +95,20 @@ static size_t add_benchmark(Text *source, const Variant *const *variants, size_t
     return i;
 }
 
+// Alone, a user's file is compiled at file scope, as it is written. gpubench's headers still come
+// first, as in a batch, so that an axis cannot rename anything in them.
+static void add_alone(Text *source, const Variant *variant) {
+    const Sources *sources = variant->example.benchmark->sources;
+    FOR_EACH (name, sources->hoisted)
+        if (has_source_file(sources, *name))
+            text_printf(source, "#include <%s>\n", *name);
+    add_variant(source, variant);
+}
+
 const char *generate_batch(Arena *arena, const Variant *const *variants, size_t count) {
     Text source = text_new(arena);
-    // Alone, a user's file is compiled just as it is written.
     if (count == 1 && variants[0]->example.benchmark->sources) {
-        add_variant(&source, variants[0]);
+        add_alone(&source, variants[0]);
         return source.chars;
     }
     for (size_t done = 0, number = 0; done < count; number++)

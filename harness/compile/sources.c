@@ -48,11 +48,17 @@ static const char *directive(const char *line, const char *name) {
     return line + strspn(line, " \t");
 }
 
-// False when no such file is embedded.
-static bool add_embedded(Scanner *scanner, const char *name, bool repeated) {
-    FOR_EACH (file, scanner->sources.files)
+bool has_source_file(const Sources *sources, const char *name) {
+    FOR_EACH (file, sources->files)
         if (same(file->name, name))
             return true;
+    return false;
+}
+
+// False when no such file is embedded.
+static bool add_embedded(Scanner *scanner, const char *name, bool repeated) {
+    if (has_source_file(&scanner->sources, name))
+        return true;
     const char *text = embedded_text(formatted(scanner->arena, "kernels/%s", name));
     if (text)
         PUSH(scanner->arena, &scanner->sources.files, (SourceFile){name, text, NULL, repeated});
@@ -98,7 +104,7 @@ static const char *add_neighbour(Scanner *scanner, SourceFile from, const char *
 // Returns the name that the compiler knows the included file by.
 static const char *follow_include(Scanner *scanner, SourceFile from, const char *name,
                                   bool quoted) {
-    const char *neighbour = quoted ? add_neighbour(scanner, from, name) : NULL;
+    const char *neighbour = quoted || *name == '/' ? add_neighbour(scanner, from, name) : NULL;
     if (neighbour)
         return neighbour;
     // Users may well write "timing.h" for <timing.h>.
@@ -137,27 +143,71 @@ static void add_line_marker(Text *text, const char *path) {
     text_add(text, "\"\n");
 }
 
+// A file's text as it is respelled for the compiler.
+typedef struct {
+    SourceFile file;
+    Text text;
+    const char *copied; // the file's own text is in `text` up to here
+} Copy;
+
+static void splice(Copy *copy, const char *at, size_t length, const char *replacement) {
+    text_add_bytes(&copy->text, copy->copied, (size_t)(at - copy->copied));
+    text_add(&copy->text, replacement);
+    copy->copied = at + length;
+}
+
+static const char *header_name(Arena *arena, const char *operand) {
+    return copy_prefix(arena, operand + 1, strcspn(operand + 1, ">\"\n"));
+}
+
+// An #include by macro could read a file that the digest misses. It becomes an #error, since it may
+// lie under an #if that is false.
+static void respell_include(Scanner *scanner, Copy *copy, const char *line, const char *operand) {
+    if (*operand != '<' && *operand != '"') {
+        splice(copy, line + 1, 0, "error name the file itself, not a macro, in this ");
+        return;
+    }
+    const char *name = header_name(scanner->arena, operand);
+    splice(copy, operand + 1, strlen(name),
+           follow_include(scanner, copy->file, name, *operand == '"'));
+}
+
+// __has_include must find the user's files, as an #include does.
+static void respell_probes(Scanner *scanner, Copy *copy, const char *line) {
+    static const char probe[] = "__has_include";
+    const char *end = strchrnul(line, '\n');
+    for (const char *at = line; (at = memmem(at, (size_t)(end - at), probe, strlen(probe)));) {
+        at += strlen(probe);
+        at += strspn(at, "( \t");
+        if (*at != '"')
+            continue;
+        const char *name = header_name(scanner->arena, at);
+        const char *found = add_neighbour(scanner, copy->file, name);
+        if (found)
+            splice(copy, at + 1, strlen(name), found);
+        at += 1 + strlen(name);
+    }
+}
+
 // Returns the file's text with each include spelled from the root, since NVRTC finds a header in
 // memory only by its whole name.
 static const char *scan(Scanner *scanner, SourceFile file) {
-    Text text = text_new(scanner->arena);
+    Copy copy = {file, text_new(scanner->arena), file.text};
     if (file.path)
-        add_line_marker(&text, file.path);
-    const char *copied = file.text;
+        add_line_marker(&copy.text, file.path);
     for (const char *line = file.text; *(line += strspn(line, " \t\r\n"));) {
         const char *operand = directive(line, "include");
-        if (operand && (*operand == '<' || *operand == '"')) {
-            size_t length = strcspn(operand + 1, ">\"\n");
-            const char *name = copy_prefix(scanner->arena, operand + 1, length);
-            text_add_bytes(&text, copied, (size_t)(operand + 1 - copied));
-            text_add(&text, follow_include(scanner, file, name, *operand == '"'));
-            copied = operand + 1 + length;
-        }
+        if (operand)
+            respell_include(scanner, &copy, line, operand);
+        else if (file.path)
+            respell_probes(scanner, &copy, line);
         note_declarations(scanner, file, line);
         line = strchrnul(line, '\n');
     }
-    text_add(&text, copied);
-    return text.chars;
+    text_add(&copy.text, copy.copied);
+    // A batch's constants share one bank, and their offsets in it change the code.
+    scanner->sources.unbatchable |= file.path && strstr(file.text, "__constant__");
+    return copy.text.chars;
 }
 
 static Sources scan_all(Scanner *scanner) {

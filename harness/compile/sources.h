@@ -36,4 +36,6 @@ bool own_sources(Arena *arena, const char *path, const char *text, Sources *sour
 // Refuses a file that is huge or binary, and drops a byte-order mark.
 bool read_source_text(Arena *arena, const char *path, Bytes *text, Error *error);
 
+bool has_source_file(const Sources *sources, const char *name);
+
 const char *sources_digest(Arena *arena, const Sources *sources);

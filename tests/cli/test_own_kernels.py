@@ -88,6 +88,44 @@ def test_an_edit_to_an_included_file_is_seen(gpubench, kernel, tmp_path):
         assert barriers(report) == [count, 2 * count]
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        "#include <{}/count.h>",
+        '#if __has_include("count.h") && !__has_include("none.h")\n#include "count.h"\n#endif',
+    ],
+)
+def test_other_ways_to_include_a_file_see_an_edit_too(gpubench, kernel, tmp_path, top):
+    name = kernel("for (int i = 0; i < COUNT; i++) sync_block()", top.format(tmp_path))
+    for count in 1, 2:
+        (tmp_path / "count.h").write_text(f"#define COUNT {count}\n")
+        assert barriers(inspect(gpubench, "--kernel", name)) == [32 * count]
+
+
+def test_an_include_by_macro_is_refused_where_it_is_live(gpubench, kernel, tmp_path):
+    (tmp_path / "part.h").write_text("\n")
+    name = kernel(top=f'#define PART "{tmp_path}/part.h"\n#if LIVE\n#include PART\n#endif')
+    dead, live = inspect(gpubench, "--kernel", name, "--set", "LIVE=0,1", status=1)["cases"]
+    assert dead["status"] == "ok"
+    assert "mine.cu(4)" in live["reason"] and "not a macro" in live["reason"]
+
+
+@pytest.mark.parametrize(
+    "axis, step, top",
+    [
+        ("N", "sleep_ns(table[step * launch.one] + N)", "__constant__ u32 table[8];"),
+        ("value", "sleep_ns(value)", ""),  # the timing header uses this name too
+    ],
+)
+def test_a_loop_is_the_same_alone_and_in_a_sweep(gpubench, kernel, tmp_path, axis, step, top):
+    def last_loop(values):
+        arguments = "--kernel", kernel(step, top), "--set", f"{axis}={values}"
+        report = inspect(gpubench, *arguments, env={"XDG_CACHE_HOME": tmp_path / values})
+        return report["cases"][-1]["code"]
+
+    assert last_loop("2") == last_loop("1,2")
+
+
 def test_a_variant_that_does_not_compile_fails_alone(gpubench, kernel):
     name = kernel('static_assert(N != 3, "not three"); sync_block()')
     report = inspect(gpubench, "--kernel", name, "--set", "N=1,2,3,4", status=1)
@@ -134,9 +172,18 @@ def test_expect_holds_the_loop_to_an_instruction(gpubench):
     gpubench("inspect", *arguments, "CS2R", status=1)  # in the kernel, but outside its loop
 
 
+def test_merged_steps_fail_the_audit(gpubench, kernel):
+    name = kernel("((u32 *)launch.data)[thread_index()] = step; if (!timed_copy) sync_block()")
+    for expect in (), ("--expect", "^ST"):
+        report = inspect(gpubench, "--kernel", name, "--set", "unroll=1,32", *expect, status=1)
+        assert [case["audit"] for case in report["cases"]] == ["passed", "failed"]
+        assert "merged steps" in report["cases"][1]["reason"]
+
+
 def test_merged_atomics_fail_the_audit_unless_expected(gpubench, kernel):
     name = kernel("atomicAdd((u32 *)launch.data, launch.one)")
-    assert "aggregated" in gpubench("inspect", "--kernel", name, status=1).stderr
+    message = gpubench("inspect", "--kernel", name, status=1).stderr
+    assert "aggregated" in message and "--expect" in message
     gpubench("inspect", "--kernel", name, "--expect", "RED|ATOM|VOTE")
 
 
@@ -168,6 +215,8 @@ def test_mistakes_exit_2_before_a_gpu_is_looked_for(gpubench, kernel, arguments,
 def test_a_file_without_a_kernel_says_so(gpubench, tmp_path):
     (tmp_path / "plain.cu").write_text("__global__ void plain() {}\n")
     assert "no KERNEL" in gpubench("inspect", "--kernel", "plain.cu", status=2).stderr
+    (tmp_path / "bare.cu").write_text("KERNEL {}\n")
+    assert "<timing.h>" in gpubench("inspect", "--kernel", "bare.cu", status=2).stderr
 
 
 def test_a_kernel_is_timed_and_checks_its_result(standin):
