@@ -10,7 +10,7 @@
 #include <string.h>
 
 static const char *triple_of(const Target *target) {
-    return target->amd ? "amdgcn-amd-amdhsa" : "nvptx64-nvidia-cuda";
+    return target->amd ? AMD_HSA_TRIPLE : "nvptx64-nvidia-cuda";
 }
 
 // The words that the tool prints on either stream when given space-separated `options`.
@@ -145,11 +145,13 @@ bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
     return ok;
 }
 
-bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, Bytes module,
-                 CompilerOutput *output, Error *error) {
+bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, const char *triple,
+                 Bytes module, CompilerOutput *output, Error *error) {
     const Target *target = &toolchain->target;
+    if (!triple || !starts_with(triple, "amdgcn"))
+        triple = triple_of(target);
     const char *argv[] = {
-        toolchain->compiler.path, formatted(arena, "-mtriple=%s", triple_of(target)),
+        toolchain->compiler.path, formatted(arena, "-mtriple=%s", triple),
         formatted(arena, "-mcpu=%s", target->name),
         target->amd ? NULL : formatted(arena, "-mattr=+ptx%d", toolchain->compiler.ptx), NULL};
     return run_compiler(arena, argv, module, path, &output->ptx, &output->complaint, error);

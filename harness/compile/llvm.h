@@ -3,6 +3,8 @@
 
 #include "compile/toolchain.h"
 
+#define AMD_HSA_TRIPLE "amdgcn-amd-amdhsa"
+
 // These set `tool->ptx` to the newest PTX ISA that the tool has up to `most_ptx`, and check that
 // it knows the target. A null `chosen` llc is the newest on PATH.
 bool find_clang(Arena *arena, const char *chosen, const Target *target, int most_ptx, Tool *tool,
@@ -13,5 +15,6 @@ bool find_llc(Arena *arena, const char *chosen, const Target *target, int most_p
 // These fill the output's PTX, which for AMD is assembly, or its complaint.
 bool clang_compile(Arena *arena, const Toolchain *toolchain, const Unit *unit,
                    CompilerOutput *output, Error *error);
-bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, Bytes module,
-                 CompilerOutput *output, Error *error);
+// `triple` is the module's, or null. Only an AMD one is kept, since it says which runtime is meant.
+bool llc_compile(Arena *arena, const Toolchain *toolchain, const char *path, const char *triple,
+                 Bytes module, CompilerOutput *output, Error *error);

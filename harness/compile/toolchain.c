@@ -97,8 +97,13 @@ bool run_compiler(Arena *arena, const char *const *argv, Bytes input, const char
         return true;
     }
     const char *log = replaced(arena, result.err.data, STANDARD_INPUT, name);
-    *complaint = formatted(arena, "%s\n%s ended with status %d and no code",
-                           replaced(arena, log, "<stdin>", name), argv[0], result.status);
+    log = replaced(arena, log, "<stdin>", name);
+    // A log that names no error is summed up by its first line.
+    if (result.status > 128)
+        *complaint = formatted(arena, "it crashed with signal %d\n%s", result.status - 128, log);
+    else
+        *complaint = formatted(arena, "%s\n%s ended with status %d and no code", log, argv[0],
+                               result.status);
     return true;
 }
 

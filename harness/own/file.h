@@ -10,7 +10,7 @@ typedef struct {
     Sources sources;    // of a .cu
     Strings functions;  // of the others: those that it defines, at least one
     const char *arch;   // of a .ptx or .cubin: its own target, as "sm_90a"
-    const char *triple; // of a .ll that has one
+    const char *triple; // of a .ll that states or implies one
 } OwnFile;
 
 bool own_read(Arena *arena, const char *path, OwnFile *file, Error *error);

@@ -146,7 +146,7 @@ bool build_foreign(Arena *arena, Toolchain *toolchain, const OwnFile *file, cons
         return build_ptx(arena, &foreign, file->content, error);
 
     CompilerOutput output = {0};
-    if (!llc_compile(arena, toolchain, file->path, file->content, &output, error))
+    if (!llc_compile(arena, toolchain, file->path, file->triple, file->content, &output, error))
         return false;
     if (output.complaint)
         return refuse(arena, &foreign, toolchain->compiler.path, output.complaint, error);

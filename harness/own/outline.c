@@ -1,6 +1,7 @@
 #include "own/outline.h"
 
 #include "base/index.h"
+#include "compile/llvm.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -80,12 +81,24 @@ static const char *in_quotes(Arena *arena, const char *text) {
     return *text == '"' ? copy_prefix(arena, text + 1, strcspn(text + 1, "\"\n")) : "";
 }
 
+// LLVM's tests leave the triple to their RUN lines, but a calling convention tells AMD's apart.
+// HSA has no graphics shaders.
+static const char *implied_triple(Arena *arena, const char *definition, const char *so_far) {
+    Strings words = split(arena, copy_prefix(arena, definition, strcspn(definition, "@\n")), " \t");
+    FOR_EACH (word, words)
+        if (starts_with(*word, "amdgpu_") && !same(*word, "amdgpu_kernel"))
+            return "amdgcn";
+    return !so_far && contains_string(words, "amdgpu_kernel") ? AMD_HSA_TRIPLE : so_far;
+}
+
 void outline_llvm(Arena *arena, OwnFile *file) {
     Index names = {0};
+    const char *implied = NULL;
     for (const char *line = file->content.data; *(line += strspn(line, BLANKS));) {
         if (starts_with(line, "target triple"))
             file->triple = in_quotes(arena, line);
         if (starts_with(line, "define") && strspn(line + strlen("define"), BLANKS)) {
+            implied = implied_triple(arena, line, implied);
             line = past(line, "@");
             const char *name = *line == '"'
                                    ? in_quotes(arena, line)
@@ -95,5 +108,6 @@ void outline_llvm(Arena *arena, OwnFile *file) {
         }
         line = strchrnul(line, '\n');
     }
+    file->triple = file->triple ? file->triple : implied;
     file->functions = names.keys;
 }

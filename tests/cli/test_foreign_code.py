@@ -193,3 +193,25 @@ def test_an_amd_loop_is_shown_and_compared_but_not_run(standin, tmp_path):
     assert "not timed" in standin("--kernel", example, *amd, status=2).stderr
     assert "another architecture" in standin("inspect", "--kernel", example, status=2).stderr
     standin("inspect", "--kernel", EXAMPLES / "block_barrier.ll", *amd, status=2)
+
+
+@needs_llc
+def test_amd_code_without_a_triple_may_hold_a_shader(gpubench, tmp_path):
+    body = "() {\n  call void @llvm.amdgcn.s.sleep(i32 1)\n  ret void\n}\n"
+    text = f"define amdgpu_ps void @pixel{body}define amdgpu_kernel void @compute{body}"
+    (tmp_path / "test.ll").write_text(text)
+    report = inspect(gpubench, "test.ll", "--arch", "gfx1250", "--expect", "s_sleep")
+    assert list(opcodes(report)) == ["user/pixel", "user/compute"]
+    assert "gfx1250" in gpubench("inspect", "--kernel", "test.ll", status=2).stderr
+
+
+@needs_llc
+def test_a_compiler_that_crashes_is_said_to(gpubench, tmp_path):
+    llc = tmp_path / "llc"
+    llc.write_text(
+        '#!/bin/sh\ncase "$*" in *-mcpu=*) echo Stack dump: >&2; kill -KILL $$;; esac\n'
+        'exec llc-22 "$@"\n'
+    )
+    llc.chmod(0o755)
+    arguments = "--kernel", EXAMPLES / "block_barrier.ll", "--llc", llc
+    assert "crashed with signal 9" in gpubench("inspect", *arguments, status=2).stderr
