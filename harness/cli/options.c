@@ -22,7 +22,7 @@ const Option option_table[] = {
     VALUE("set", "AXIS=V1,V2", OPTION_LIST, selection.settings, "use these values of an axis; may be repeated"),
     FLAG("full", selection.full, "every legal case, not only the default ones"),
     VALUE("kernel", "FILE", OPTION_STRING, kernel, "your own .cu, .ptx, .cubin or .ll in place of the suites"),
-    VALUE("expect", "REGEX", OPTION_STRING, expect, "an instruction that your kernel's loop must contain"),
+    VALUE("expect", "REGEX", OPTION_STRING, expect, "an instruction that each step of your kernel must contain"),
     VALUE("nvrtc", "LIBRARY", OPTION_STRING, nvrtc, "compile with this NVRTC, 12.4 or later"),
     VALUE("compiler", "CLANG", OPTION_STRING, compiler, "compile with this clang in place of NVRTC"),
     VALUE("llc", "LLC", OPTION_STRING, llc, "the llc that compiles a .ll kernel"),

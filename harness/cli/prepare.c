@@ -69,9 +69,9 @@ static bool check_compiles(const Prepared *prepared, Error *error) {
             return true;
         failure = failure ? failure : prepared->build.variants[i].failure;
     }
-    if (!failure)
-        return true;
     const OwnFile *own = prepared->own;
+    if (!own || !failure)
+        return true;
     return fail(error, EXIT_BAD_INPUT, "%s does not compile: %s%s", own->path, failure,
                 has_source_file(&own->sources, "timing.h") ? ""
                                                            : "\nIt lacks #include <timing.h>.");
