@@ -4,12 +4,11 @@
 
 #define ARITHMETIC "add,min,max,and,or,xor,inc"
 #define TYPES "u32,s32,u64,f16,bf16,f16x2,f32,f64,f32x2,f32x4,f16x8,b128"
-#define GLOBAL "memory=global space=global "
 #define SHARED "memory=shared space=shared "
 #define REMOTE "memory=remote space=cluster "
 
 // clang-format off
-#define MEMORY_AXES {"memory", "global,shared,remote"}, {"space", "generic,global,shared,cluster", .contrast = true}
+#define MEMORY_AXES {"memory", "global,shared,remote"}, {"space", "global,shared,cluster,generic", .contrast = true}
 #define SCOPE_AXIS {"scope", "gpu,cta,cluster,sys"}
 #define FORM_AXIS {"form", "atom,red", .contrast = true, .implicit = true}
 // clang-format on
@@ -27,10 +26,10 @@ static const Benchmark latency = {
              {"order", "relaxed,acquire,release,acq_rel", .contrast = true},
              SCOPE_AXIS,
              BUILTIN_AXIS},
-    .sweeps = {"op=add,load memory=* space=*", GLOBAL "op=*", SHARED "op=*", GLOBAL "type=*",
-               SHARED "type=*", GLOBAL "op=exch,cas type=u64,b128", "type=u64,f32 memory=*",
-               REMOTE "type=u64,f32", GLOBAL "order=* scope=*",
-               GLOBAL "op=load order=relaxed,acquire scope=cta,gpu", SHARED "order=* scope=cta",
+    .sweeps = {"op=add,load memory=* space=*", "op=*", SHARED "op=*", "type=*", SHARED "type=*",
+               "op=exch,cas type=u64,b128", "type=u64,f32 memory=* space=generic",
+               REMOTE "type=u64,f32", "order=* scope=*",
+               "op=load order=relaxed,acquire scope=cta,gpu", SHARED "order=* scope=cta",
                SHARED "type=u32,f32 order=release"},
     .illegal = access_illegal,
     .needs = access_needs,
@@ -67,7 +66,7 @@ static const Benchmark until_visible = {
              MEMORY_AXES,
              {"order", "relaxed,release", .contrast = true},
              SCOPE_AXIS},
-    .sweeps = {GLOBAL "op=add,store order=*", SHARED "op=add,store scope=cta",
+    .sweeps = {"op=add,store order=*", SHARED "op=add,store scope=cta",
                REMOTE "op=add,store scope=cluster"},
     .illegal = until_visible_illegal,
     .needs = access_needs,
@@ -90,10 +89,10 @@ static const Benchmark throughput = {
              SCOPE_AXIS,
              BUILTIN_AXIS,
              WARPS_AXIS("512,32,1024")},
-    .sweeps = {"form=* memory=* space=*", GLOBAL "op=*", SHARED "op=max,exch,cas,load,store",
-               GLOBAL "type=*", GLOBAL "form=red type=u64,f16x2,f32,f64,f32x4",
-               SHARED "type=u64,f32", GLOBAL "op=exch,cas type=b128", GLOBAL "form=* order=*",
-               GLOBAL "form=* threads=1024", GLOBAL "form=red threads=32"},
+    .sweeps = {"form=* memory=* space=*", "op=*", SHARED "op=max,exch,cas,load,store", "type=*",
+               "form=red type=u64,f16x2,f32,f64,f32x4", SHARED "type=u64,f32",
+               "op=exch,cas type=b128", "form=* order=*", "form=* threads=1024",
+               "form=red threads=32"},
     .illegal = access_illegal,
     .needs = access_needs,
     .shape = independent_shape,

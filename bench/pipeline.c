@@ -69,7 +69,8 @@ static const Benchmark bulk = {
                 "ring is cheapest?",
     .operation = "one stage in each block: a thread waits for it to be empty, arrives with "
                  "expect_tx and copies `bytes` from L2" CONSUMING "; `proxy` is a fence by every "
-                 "consumer before the release",
+                 "consumer before the release, and only with one does PTX order its reads before "
+                 "the next copy",
     .axes = {RING_AXES("try_wait,test_wait", "none,10000000"),
              {"leader", "elect,thread_id", .contrast = true},
              {"proxy", "none,async_shared_cta,async", .contrast = true},

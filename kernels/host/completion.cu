@@ -10,5 +10,5 @@ KERNEL {
     if (COMPLETION == completion_flag)
         atomic_store(order_release, scope_sys, space_global, message, number);
     stop_timer(launch, timer);
-    CHECK(launch.host != 0);
+    CHECK(launch.host != 0); // reading the word back here would add a trip over the bus
 }
