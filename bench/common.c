@@ -5,12 +5,6 @@ Needs needs_sm_90(const Case *c) {
     return (Needs){90};
 }
 
-uint32_t block_count(const Case *c, const DeviceLimits *device) {
-    if (axis_is(c, "blocks", "sms,four_per_sm"))
-        return device->sm_count * (axis_is(c, "blocks", "sms") ? 1 : 4);
-    return axis_number(c, "blocks");
-}
-
 unsigned unroll_by_cost(const Case *c) {
     return axis_is(c, "cost", "issue") ? 320 : 64;
 }

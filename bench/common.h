@@ -18,9 +18,6 @@
 
 Needs needs_sm_90(const Case *c);
 
-// The `blocks` axis as a number, with `sms` and `four_per_sm` worked out.
-uint32_t block_count(const Case *c, const DeviceLimits *device);
-
 // For COST_AXIS. A trip of independent operations drains at its end, so it has to be long.
 unsigned unroll_by_cost(const Case *c);
 

@@ -1,5 +1,5 @@
 // The instruments themselves, and load latencies to hold other costs against.
-#include "plan/benchmark.h"
+#include "bench/common.h"
 
 static Shape sampled(uint32_t steps) {
     return (Shape){.steps = steps, .samples = steps};

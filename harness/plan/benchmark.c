@@ -71,12 +71,18 @@ const char *method_name(Method method) {
     return names[method];
 }
 
+uint32_t block_count(const Case *c, const DeviceLimits *device) {
+    if (axis_is(c, "blocks", "sms,four_per_sm"))
+        return device->sm_count * (axis_is(c, "blocks", "sms") ? 1 : 4);
+    return axis_number(c, "blocks");
+}
+
 Shape case_shape(const Case *c, const DeviceLimits *device) {
     Shape shape = c->benchmark->shape ? c->benchmark->shape(c, device) : (Shape){0};
     if (!shape.threads)
         shape.threads = has_axis(c, "threads") ? axis_number(c, "threads") : 1;
     if (!shape.blocks && has_axis(c, "blocks"))
-        shape.blocks = axis_is(c, "blocks", "sms") ? device->sm_count : axis_number(c, "blocks");
+        shape.blocks = block_count(c, device);
     if (!shape.blocks)
         shape.blocks = 1;
     if (!shape.placements)

@@ -57,6 +57,9 @@ typedef struct {
     uint64_t l2_bytes, max_persisting_l2_bytes;
 } DeviceLimits;
 
+// The `blocks` axis as a number, with `sms` and `four_per_sm` worked out.
+uint32_t block_count(const Case *c, const DeviceLimits *device);
+
 typedef enum {
     SPAN_BLOCK, // each block's first start to its last stop, averaged over blocks: cycles and ns
     SPAN_GRID,  // the grid's first start to its last stop: ns only
