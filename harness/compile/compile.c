@@ -73,12 +73,14 @@ static size_t divide_up(size_t a, size_t b) {
     return (a + b - 1) / b;
 }
 
-// Neighbours cost about the same, so dealing them out like cards gives batches of equal cost.
+// Neighbours cost about the same, so dealing them out like cards gives batches of equal cost. The
+// first hand keeps changing, or one batch would get all of a two-valued axis's dearer value.
 static void deal(Arena *arena, Builder *builder, Batch run, size_t hands) {
     for (size_t hand = 0; hand < hands; hand++) {
         Batch batch = {NEW(arena, const Variant *, divide_up(run.count, hands))};
-        for (size_t i = hand; i < run.count; i += hands)
-            batch.variants[batch.count++] = run.variants[i];
+        for (size_t i = 0; i < run.count; i++)
+            if ((i + (size_t)__builtin_popcountl(i / hands)) % hands == hand)
+                batch.variants[batch.count++] = run.variants[i];
         PUSH(arena, &builder->batches, batch);
     }
 }
