@@ -1,0 +1,31 @@
+"""The manual's links lead somewhere, and the findings' commands select measured cases."""
+
+import re
+import shlex
+
+import pytest
+from conftest import ROOT
+
+PAGES = sorted([*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")])
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_each_finding_selects_cases_of_the_reference_report(gpubench):
+    commands = re.findall(r"^gpubench (.*)", (ROOT / "docs" / "findings.md").read_text(), re.M)
+    reference = ROOT / "results" / "reference" / "h100-80gb-hbm3.json"
+    assert commands
+    for command in commands:
+        ids = gpubench("list", "--cases", *shlex.split(command)).stdout.split()
+        assert f"{len(ids)} cases:" in gpubench("show", reference, *shlex.split(command)).stdout
