@@ -212,7 +212,7 @@ const Suite cluster_suite = {
     .ladder = {{"cluster barrier, 2 blocks",
                 "cluster/barrier/order=release/cluster_blocks=2/threads=128"},
                {"hand-off to a peer block by st.async",
-                "cluster/hand_off/carrier=st_async/threads=32"},
+                "cluster/hand_off/carrier=st_async/threads=1"},
                {"hand-off to a peer block by store and arrive",
-                "cluster/hand_off/carrier=mbarrier/threads=32"}},
+                "cluster/hand_off/carrier=mbarrier/threads=1"}},
 };

@@ -10,7 +10,7 @@ const Suite mbarrier_suite = {
             &mbarrier_bulk_copy, &mbarrier_poll, &mbarrier_wait, &mbarrier_round,
             &mbarrier_ping_pong, &mbarrier_participants, &mbarrier_wake_up, &mbarrier_blocked_time,
             &mbarrier_waiter_cost, NULL},
-    .ladder = {{"mbarrier round, 128 threads",
+    .ladder = {{"mbarrier round by test_wait, 128 threads",
                 "mbarrier/round/space=shared/wait=test_wait/phase=parity/threads=128"},
                {"mbarrier hand-off between warps",
                 "mbarrier/ping_pong/space=shared/wait=test_wait/phase=parity/lanes=32"},

@@ -30,7 +30,7 @@ const Option option_table[] = {
     VALUE("device", "N|UUID|all", OPTION_STRING, device, "the GPU to measure (default: 0)"),
     RANGE("passes", "N", OPTION_COUNT, passes, 1, 100, "fresh processes that measure each case (default: 5)"),
     RANGE("timeout", "SECONDS", OPTION_REAL, timeout, 0.01, 86400, "each case's deadline (default: 10)"),
-    RANGE("scale-unroll", "N", OPTION_COUNT, selection.unroll_scale, 1, 8, "multiply every unroll, to check the method"),
+    RANGE("scale-unroll", "N", OPTION_COUNT, selection.unroll_scale, 1, 8, "multiply every slope's unroll, to check the method"),
     RANGE("scale-trips", "N", OPTION_COUNT, trip_scale, 1, 16, "multiply every slope's trip counts, to check the method"),
 
     VALUE_FOR("inspect", "arch", "TARGET", arch, "what to compile for, sm_80 or later (default: sm_90)"),

@@ -14,9 +14,6 @@ bool probe_refresh(const Task *probe, Error *error);
 bool slope_is_possible(const Job *job);
 bool measure_slope(const Task *task, Cost *cost, Error *error);
 
-// False when whole trips would leave samples unset or overrun them, as --scale-unroll can.
-bool samples_are_possible(const Job *job);
-
 // Intervals and observations.
 bool measure_samples(const Task *task, Cost *cost, Error *error);
 

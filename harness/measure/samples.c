@@ -5,12 +5,6 @@
 
 #include <math.h>
 
-bool samples_are_possible(const Job *job) {
-    const Shape *shape = &job->shape;
-    return !shape->steps || shape->steps % job->unroll == 0 ||
-           (job->method == METHOD_MAP && shape->steps > job->unroll);
-}
-
 // One launch for each placement. Returns null on failure.
 static const Shot *run_placements(const Task *task, Error *error) {
     const Shape *shape = task->shape;

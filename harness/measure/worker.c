@@ -82,8 +82,6 @@ static bool apply_with_l2(const Task *task, Answer *answer, double **cells, Erro
 static const char *obstacle(const Mission *mission, const Job *job) {
     if (job->method == METHOD_SLOPE && !slope_is_possible(job))
         return "the unroll is too large for the operations that one launch allows";
-    if (job->method != METHOD_SLOPE && !samples_are_possible(job))
-        return "the unroll does not divide the steps that the benchmark takes";
     if (job->shape.overlap && job->shape.host_loop == HOST_GRAPH &&
         mission->gpu.cuda_version < 12030)
         return "needs a driver for CUDA 12.3";

@@ -10,7 +10,7 @@ typedef struct {
     Strings settings; // each --set argument
     const char *filter;
     bool full;
-    unsigned unroll_scale;       // multiplies every unroll; zero means one
+    unsigned unroll_scale;       // multiplies every slope's unroll; zero means one
     const Benchmark *const *own; // null-terminated; takes the place of the built-in suites
 } Selection;
 

@@ -7,8 +7,9 @@
 static unsigned unroll_of(const Case *c, const Selection *selection) {
     const Benchmark *benchmark = c->benchmark;
     unsigned unroll = benchmark->unroll_for ? benchmark->unroll_for(c) : benchmark->unroll;
-    return (unroll ? unroll : DEFAULT_UNROLL) *
-           (selection->unroll_scale ? selection->unroll_scale : 1);
+    // Other methods take a fixed number of steps, which the unroll has to divide.
+    bool scaled = selection->unroll_scale && benchmark->method == METHOD_SLOPE;
+    return (unroll ? unroll : DEFAULT_UNROLL) * (scaled ? selection->unroll_scale : 1);
 }
 
 static void add_identifier(Text *symbol, const char *text) {

@@ -5,7 +5,7 @@
 #include <ptx/memory.h>
 #include <timing.h>
 
-constexpr u32 LINES = 128, LINE_BYTES = 128, PAYLOAD = 32;
+constexpr u32 LINES = 128, LINE_BYTES = 128, PAYLOAD = 32, SERVER_SM = 64;
 
 DEVICE void fence_if_separate() {
     if (SYNC == sync_fence_relaxed)
@@ -52,8 +52,10 @@ KERNEL {
         launch.data + (launch.placement * pairs + block_index() % pairs) * LINES * LINE_BYTES;
     // The server receives the even turns. It sends one more than what it has just read.
     u32 turn = serves ? 2 : 1, seen = 0;
-    if (serves)
+    if (serves) {
+        store_volatile(space_global, ring + SERVER_SM, sm_index() + 1);
         send(ring + LINE_BYTES, 1);
+    }
 
     const Timer timer = start_timer();
     TIMED_LOOP (step) {
@@ -63,4 +65,10 @@ KERNEL {
     }
     stop_timer(launch, timer, seen, serves ? ROLE_MEASURED : ROLE_SUPPORTING);
     CHECK(seen == turn - 2);
+    if (!serves) {
+        u32 server_sm;
+        POLL_WHILE (!(server_sm = load_volatile(space_global, ring + SERVER_SM))) {
+        }
+        CHECK(server_sm != sm_index() + 1);
+    }
 }

@@ -85,11 +85,6 @@ def test_a_shape_beyond_the_device_is_skipped_with_the_reason(measure):
     assert "at most 128 such blocks" in report["cases"][1]["reason"]
 
 
-def test_an_unroll_that_would_lose_samples_is_skipped(standin):
-    result = standin("--filter", "timers/nanosleep/sleep_ns=32", "--scale-unroll", "7", status=2)
-    assert "does not divide" in result.stderr
-
-
 def test_a_run_that_measures_nothing_does_not_pass(standin, tmp_path):
     selection = ("--filter", "host/round_trip", "--set", "node=255")
     result = standin(*selection, "--out", "r.json", status=2)

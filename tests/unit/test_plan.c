@@ -137,6 +137,17 @@ TEST(every_default_case_is_in_the_full_selection) {
             fail_msg("a sweep names a value that its axis lacks: %s", each->id);
 }
 
+TEST(a_fixed_number_of_steps_is_whole_trips_whatever_the_scale) {
+    Selection selection = {.unroll_scale = 7};
+    Plan plan = planned(selection);
+    plan_target(&arena, &selection, (Needs){120, 90}, &plan);
+    const DeviceLimits device = {90, 132, 2048, 227 << 10, 50 << 20, 30 << 20};
+    FOR_EACH (each, plan.cases)
+        if (!each->skip &&
+            case_shape(&each->c, &device).steps % plan.variants.items[each->variant].unroll)
+            fail_msg("%s would lose samples", each->id);
+}
+
 static void check_descriptor(const Benchmark *benchmark, const Suite *suite) {
     assert_true(starts_with(benchmark->name, formatted(&arena, "%s/", suite->name)));
     assert_non_null(embedded_text(formatted(&arena, "kernels/%s.cu", benchmark->name)));
@@ -174,6 +185,7 @@ int main(void) {
         cmocka_unit_test(launch_axes_share_a_variant_and_targets_skip_what_they_lack),
         cmocka_unit_test(a_filter_selects_exactly_the_case_that_it_spells),
         cmocka_unit_test(every_default_case_is_in_the_full_selection),
+        cmocka_unit_test(a_fixed_number_of_steps_is_whole_trips_whatever_the_scale),
         cmocka_unit_test(descriptors_are_complete_and_ladders_name_default_cases),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
