@@ -53,7 +53,8 @@ $(BUILD)/embedded.o: scripts/embed.sh $(EMBEDDED) $(sort $(dir $(EMBEDDED))) | $
 
 GPUBENCH := $(dir $(PROGRAM))$(notdir $(PROGRAM))
 SETUP = CC='$(CC)' INCLUDES='$(INCLUDES) $(CPPFLAGS)' PYTHON='$(PYTHON)' GPUBENCH='$(GPUBENCH)' \
-    OLD_NVRTC='$(OLD_NVRTC)' scripts/setup.sh
+    OLD_NVRTC=$(call quoted,$(OLD_NVRTC)) scripts/setup.sh
+absolute = $(call quoted,$(abspath $1))
 JOBS = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
 $(BUILD)/requirements-met:
@@ -97,8 +98,8 @@ check: export GPUBENCH_TEST_CACHE ?= $(CURDIR)/build/cache
 check: export XDG_CACHE_HOME = $(GPUBENCH_TEST_CACHE)
 check: export GPUBENCH_TEST_OLD_NVRTC = $(OLD_NVRTC)
 check: test-programs
-	@PYTHONPATH='$(CURDIR)/.deps':$$PYTHONPATH scripts/unit-tests.sh $(UNIT_TESTS)
-	GPUBENCH='$(abspath $(PROGRAM))' GPUBENCH_BUILD='$(abspath $(BUILD))' $(PYTHON) -m pytest $(TESTS)
+	@PYTHONPATH="$$PWD/.deps:$$PYTHONPATH" scripts/unit-tests.sh $(UNIT_TESTS)
+	GPUBENCH=$(call absolute,$(PROGRAM)) GPUBENCH_BUILD=$(call absolute,$(BUILD)) $(PYTHON) -m pytest $(TESTS)
 
 # The program lies beside ./gpubench so that it finds .deps and results/reference as that does.
 # NVRTC and the driver need the address range that ASan would guard.

@@ -8,14 +8,18 @@ TREE ?= .
 SCRIPTS ?= share/gpubench
 GPUBENCH ?= bin/gpubench
 
+# A path as one word for the shell. Some shells leave the tilde of PREFIX=~/.local to make.
+at_home = $(if $(filter ~/%,$(firstword $1)),$(HOME)$(subst ^~,,^$1),$1)
+quoted = '$(subst ','\'',$(call at_home,$1))'
+
 usage:
 	@echo 'Run ./gpubench, or make gpu-check, make install or make uninstall.'
 
 gpu-check:
-	@GPUBENCH='$(GPUBENCH)' $(SCRIPTS)/gpu-check.sh $(if $(CHECK_OUT),--out '$(CHECK_OUT)') $(value SELECTION)
+	@GPUBENCH='$(GPUBENCH)' $(SCRIPTS)/gpu-check.sh \
+	    $(if $(CHECK_OUT),--out $(call quoted,$(CHECK_OUT))) $(value SELECTION)
 
-# A shell leaves the tilde of PREFIX=~/.local to make.
 install uninstall::
-	@$(SCRIPTS)/install.sh $@ '$(DESTDIR)$(patsubst ~/%,$(HOME)/%,$(PREFIX))' '$(TREE)'
+	@$(SCRIPTS)/install.sh $@ $(call quoted,$(DESTDIR))$(call quoted,$(PREFIX)) '$(TREE)'
 
 .PHONY: usage gpu-check install uninstall

@@ -63,7 +63,6 @@ find_missing() {
         has_module pytest || required+=(python3-pytest)
         has_module jsonschema || required+=(python3-jsonschema)
         has_module yaml || required+=(python3-yaml)
-        has_module yaml || required+=(python3-yaml)
         has_program groff || optional+=(groff-base)
         has_program chromium || optional+=(chromium)
         has_program clang-22 || optional+=(clang-22)

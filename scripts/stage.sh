@@ -15,7 +15,11 @@ mkdir -p "$tree"/share/{man/man1,bash-completion/completions}
 shopt -s nullglob
 for report in results/reference/*.json; do cp "$report" "$data/reference"; done
 cp -R examples "$data"
-cp -R LICENSE ./*.md docs "$doc"
+# The manual, and what it links to. The headers are the reference for one's own kernels.
+cp -R --parents LICENSE ./*.md docs plots/ladder.svg kernels/*.h kernels/ptx "$doc"
+mkdir "$doc/results"
+ln -s ../../gpubench/examples "$doc/examples"
+ln -s ../../../gpubench/reference "$doc/results/reference"
 if [[ $tools ]]; then
     mkdir -p "$tree/lib/gpubench/deps"
     ln -s "$(realpath "$tools")" "$tree/lib/gpubench/deps/nvidia"

@@ -7,11 +7,13 @@ import subprocess
 
 import pytest
 from conftest import ROOT, environment
+from test_docs import assert_links_lead_somewhere
 
 pytestmark = pytest.mark.unsanitized
 
 # make passes its options and command-line variables on through these.
 PARENT_MAKE = "MAKEFLAGS", "MFLAGS", "MAKELEVEL", "BUILD", "PROGRAM", "CFLAGS", "GPUBENCH"
+CLONE = "o'neil  clone"
 
 
 def run(*command, cwd="/", status=0, **changes):
@@ -35,8 +37,8 @@ def clone_working_tree(work):
     run(*git, "add", ".", cwd=ROOT)
     run(*git, "-c", "user.name=test", "-c", "user.email=test@example.invalid",
         "-c", "commit.gpgsign=false", "commit", "--quiet", "--no-verify", "-m", "Snapshot")
-    run("git", "clone", "--quiet", origin.as_uri(), work / "clone")
-    return work / "clone"
+    run("git", "clone", "--quiet", origin.as_uri(), work / CLONE)
+    return work / CLONE
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +51,7 @@ def built(tmp_path_factory):
     make = "make", "-j2", "CFLAGS=-O0"
     run(*make, "install", f"PREFIX={work}/from clone", cwd=clone)
     run(*make, "dist", cwd=clone)
+    run(*make, "perf", "PERF=start", cwd=clone)
     shutil.move(clone / "dist", work)
     shutil.rmtree(clone)
     yield work
@@ -77,6 +80,8 @@ def assert_works(prefix, folder, **variables):
     for report in (ROOT / "results/reference").glob("*.json"):
         shipped = prefix / "share/gpubench/reference" / report.name
         assert shipped.read_bytes() == report.read_bytes()
+    for page in (prefix / "share/doc/gpubench").rglob("*.md"):
+        assert_links_lead_somewhere(page)
     assert not [name for name in files_under(prefix) if "libcuda.so" in name]
 
 
@@ -117,3 +122,14 @@ def test_a_prefix_that_cannot_be_written_is_named(pack, tmp_path):
     (tmp_path / "file").touch()
     result = run("make", "install", f"PREFIX={tmp_path}/file", cwd=pack, status=2)
     assert f"cannot write to {tmp_path}/file" in result.stderr
+
+
+def test_paths_arrive_as_they_were_typed(pack, tmp_path):
+    """sh and zsh do not expand the tilde of a make variable."""
+    before = files_under(pack)
+    run("make", "install", "DESTDIR=~/root", "PREFIX=/o'neil,  too", cwd=pack, HOME=tmp_path)
+    assert (tmp_path / "root/o'neil,  too/bin/gpubench").exists()
+    run("make", "gpu-check", "CHECK_OUT=~/check", "SELECTION=--suite none", cwd=pack, status=2,
+        HOME=tmp_path)
+    assert (tmp_path / "check/summary.txt").exists()
+    assert files_under(pack) == before

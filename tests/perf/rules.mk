@@ -6,6 +6,6 @@ $(COMPILE_ONLY): $(BUILD)/tests/perf/compile_only.o $(LIBRARY)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
 
 perf: $(PROGRAM) $(COMPILE_ONLY)
-	@$(PYTHON) tests/perf/perf.py $(abspath $^) $(PERF)
+	@$(PYTHON) tests/perf/perf.py $(foreach program,$^,$(call absolute,$(program))) $(PERF)
 
 .PHONY: perf
