@@ -23,8 +23,8 @@ install_tree() {
     fi
     [[ ! -f $prefix/$manifest ]] || remove_installed
     mkdir -p "$prefix/share/gpubench"
-    (cd "$tree" && shopt -s nullglob && find -L bin li[b] share -type f) >"$prefix/$manifest"
-    tar -C "$tree" -c --dereference --hard-dereference --mode=u+w,go=rX -T - <"$prefix/$manifest" |
+    (cd "$tree" && shopt -s nullglob && find bin li[b] share ! -type d) >"$prefix/$manifest"
+    tar -C "$tree" -c --mode=u+w,go=rX -T - <"$prefix/$manifest" |
         tar -C "$prefix" -x --no-same-owner --touch
     echo "Installed $prefix/bin/gpubench"
 }

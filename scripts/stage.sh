@@ -22,5 +22,5 @@ ln -s ../../gpubench/examples "$doc/examples"
 ln -s ../../../gpubench/reference "$doc/results/reference"
 if [[ $tools ]]; then
     mkdir -p "$tree/lib/gpubench/deps"
-    ln -s "$(realpath "$tools")" "$tree/lib/gpubench/deps/nvidia"
+    cp -RL "$tools" "$tree/lib/gpubench/deps/nvidia"
 fi
