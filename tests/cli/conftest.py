@@ -1,6 +1,7 @@
 """Runs the built program as a user would."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -40,6 +41,12 @@ def gpubench(tmp_path):
         return result
 
     return run
+
+
+@pytest.fixture
+def nvdisasm(gpubench):
+    """The path of the one that gpubench uses."""
+    return re.search(r"^found +nvdisasm +\S+ at (.*)", gpubench("doctor").stdout, re.M)[1]
 
 
 def pytest_sessionfinish(session):

@@ -13,7 +13,7 @@ TARGETS = ["sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_120"]
 # Passes on what the real nvdisasm prints, after one change to it.
 TAMPERING_DISASSEMBLER = """#!{python}
 import re, subprocess, sys
-text = subprocess.check_output([{real!r}, *sys.argv[1:]], text=True)
+text = subprocess.check_output([{nvdisasm!r}, *sys.argv[1:]], text=True)
 print(re.sub({pattern!r}, {replacement!r}, text, count={count}))
 """
 
@@ -60,9 +60,7 @@ def test_a_sample_of_the_full_product_passes(gpubench, target):
     ],
     ids=["deleted", "merged", "replaced", "hint dropped"],
 )
-def test_tampered_code_fails(gpubench, tmp_path, pattern, replacement, count, reason):
-    doctor = gpubench("doctor", status=None).stdout.split()
-    real = next(word for word in doctor if word.rstrip(",)").endswith("/nvdisasm")).strip("(,)")
+def test_tampered_code_fails(gpubench, nvdisasm, tmp_path, pattern, replacement, count, reason):
     tool = tmp_path / "nvdisasm"
     tool.write_text(TAMPERING_DISASSEMBLER.format(python=sys.executable, **locals()))
     tool.chmod(0o755)

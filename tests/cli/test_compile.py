@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shlex
 import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
@@ -24,14 +25,12 @@ def codes(report):
 
 
 @pytest.fixture
-def watched(gpubench, tmp_path):
+def watched(nvdisasm, tmp_path):
     """Settings for an empty cache, and an nvdisasm that counts how often it disassembles."""
-    doctor = gpubench("doctor", status=None).stdout.split()
-    real = next(word.strip("(),") for word in doctor if word.strip("(),").endswith("/nvdisasm"))
     wrapper = tmp_path / "nvdisasm"
     wrapper.write_text(
         f'#!/bin/sh\nif [ "$1" = --emit-json ]; then echo >>"$0.calls"; '
-        f'[ -z "$BROKEN" ] || exit 1; fi\nexec "{real}" "$@"\n'
+        f'[ -z "$BROKEN" ] || exit 1; fi\nexec {shlex.quote(nvdisasm)} "$@"\n'
     )
     wrapper.chmod(0o755)
     return {"XDG_CACHE_HOME": tmp_path / "cache", "GPUBENCH_NVDISASM": wrapper}
