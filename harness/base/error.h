@@ -23,5 +23,10 @@ void error_set(Error *error, ExitCode code, const char *format, ...) PRINTF_LIKE
 // `return fail(error, code, ...)`. A macro, so that analyzers see the false.
 #define fail(...) (error_set(__VA_ARGS__), false)
 
+// A command that a signal stopped fails with 128 plus the signal.
+static inline bool was_interrupted(const Error *error) {
+    return error->code > 128;
+}
+
 // Prints "gpubench: ..." on standard error. Control characters other than newline become '?'.
 void message(const char *format, ...) PRINTF_LIKE(1);

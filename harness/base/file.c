@@ -132,13 +132,10 @@ char *folder_of(Arena *arena, const char *path) {
 }
 
 Strings files_matching(Arena *arena, const char *folder, const char *pattern) {
-    Text full = text_new(arena);
-    for (const char *at = folder; *at; at++)
-        text_printf(&full, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
-    text_printf(&full, "/%s", pattern);
+    const char *full = formatted(arena, "%s/%s", backslashed(arena, folder, "*?[\\"), pattern);
     Strings paths = {0};
     glob_t found;
-    if (glob(full.chars, 0, NULL, &found) == 0)
+    if (glob(full, 0, NULL, &found) == 0)
         for (size_t i = 0; i < found.gl_pathc; i++)
             PUSH(arena, &paths, copy_string(arena, found.gl_pathv[i]));
     globfree(&found);

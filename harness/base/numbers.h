@@ -4,6 +4,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
+static inline size_t smaller(size_t a, size_t b) {
+    return a < b ? a : b;
+}
+
+static inline size_t larger(size_t a, size_t b) {
+    return a > b ? a : b;
+}
+
 void sort_numbers(double *values, size_t count);
 
 // These sort `values` in place, and need at least one. Quantiles interpolate linearly.

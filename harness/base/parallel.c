@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include "base/file.h"
+#include "base/numbers.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -29,10 +30,6 @@ static size_t quota_of(Arena *arena, const char *folder) {
         !parse_unsigned(words.items[1], &period) || !quota || !period)
         return SIZE_MAX;
     return (quota + period - 1) / period;
-}
-
-static size_t smaller(size_t a, size_t b) {
-    return a < b ? a : b;
 }
 
 size_t cgroup_cpus(const char *root, const char *group) {

@@ -101,6 +101,13 @@ bool contains_string(Strings strings, const char *string) {
     return false;
 }
 
+char *backslashed(Arena *arena, const char *string, const char *special) {
+    Text text = text_new(arena);
+    for (; *string; string++)
+        text_printf(&text, "%s%c", strchr(special, *string) ? "\\" : "", *string);
+    return text.chars;
+}
+
 char *slug(Arena *arena, const char *string) {
     char *words = copy_string(arena, string);
     for (char *at = words; *at; at++)

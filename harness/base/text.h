@@ -33,6 +33,8 @@ char *join(Arena *arena, Strings strings, const char *separator);
 char *replaced(Arena *arena, const char *string, const char *old, const char *new_text); // each one
 bool contains_string(Strings strings, const char *string);
 
+// Puts a backslash before each of the `special` characters.
+char *backslashed(Arena *arena, const char *string, const char *special);
 // For a file's name: "NVIDIA H100 80GB HBM3" becomes "nvidia-h100-80gb-hbm3".
 char *slug(Arena *arena, const char *string);
 

@@ -51,16 +51,9 @@ static void terminal_table(Arena *arena, __attribute__((unused)) const char *ter
 const Markup terminal_markup = {terminal_heading, terminal_paragraph, terminal_code,
                                 terminal_table};
 
-static const char *escaped(Arena *arena, const char *text, const char *special) {
-    Text result = text_new(arena);
-    for (; *text; text++)
-        text_printf(&result, "%s%c", strchr(special, *text) ? "\\" : "", *text);
-    return result.chars;
-}
-
 // The zero-width \& keeps a leading dot or quote from being a request.
 static const char *roff(Arena *arena, const char *text) {
-    return formatted(arena, "\\&%s", escaped(arena, text, "-\\"));
+    return formatted(arena, "\\&%s", backslashed(arena, text, "-\\"));
 }
 
 static void man_heading(Arena *arena, const char *title) {
@@ -94,7 +87,7 @@ static void markdown_heading(__attribute__((unused)) Arena *arena, const char *t
 }
 
 static void markdown_paragraph(Arena *arena, const char *text) {
-    printf("\n%s\n", escaped(arena, text, "*<~"));
+    printf("\n%s\n", backslashed(arena, text, "*<~"));
 }
 
 static void markdown_code(Arena *arena, Strings lines) {
@@ -104,8 +97,8 @@ static void markdown_code(Arena *arena, Strings lines) {
 static void markdown_table(Arena *arena, const char *term_title, Definitions rows) {
     printf("\n| %s | Meaning |\n|---|---|\n", term_title);
     FOR_EACH (row, rows)
-        printf("| `%s` | %s |\n", escaped(arena, row->term, "|"),
-               escaped(arena, row->meaning, "|*<~"));
+        printf("| `%s` | %s |\n", backslashed(arena, row->term, "|"),
+               backslashed(arena, row->meaning, "|*<~"));
 }
 
 const Markup markdown_markup = {markdown_heading, markdown_paragraph, markdown_code,

@@ -40,10 +40,6 @@ static Strings files_for(const Nightly *nightly, const Gpu *gpu) {
     return history_files_for(nightly->arena, nightly->options->history, nightly->files, &kind);
 }
 
-static bool was_interrupted(const Error *error) {
-    return error->code > 128;
-}
-
 static bool write_text(const char *path, const char *text, Error *error) {
     return file_write(path, text, strlen(text), false, error);
 }

@@ -35,7 +35,7 @@ static bool run_on(Arena *arena, const Options *options, const Gpu *gpu, Error *
     }
     Report report;
     bool ok = measure_selection(arena, options, request, &report, error);
-    if (report.cases.count && !to_stdout && error->code <= EXIT_UNAVAILABLE)
+    if (report.cases.count && !to_stdout && !was_interrupted(error))
         report_print(&report, options->sass, stdout);
     fflush(stdout);
     if (saved_as && !to_stdout)
@@ -62,7 +62,7 @@ static bool run(Arena *arena, const Options *options, Error *error) {
         arena_free(&own);
         if (ok)
             continue;
-        if (error->code > EXIT_UNAVAILABLE) // a signal
+        if (was_interrupted(error))
             return false;
         message("GPU %d: %s", gpu->ordinal, error->message);
         worst = error->code > worst ? error->code : worst;

@@ -1,5 +1,7 @@
 #include "measure/session.h"
 
+#include "base/numbers.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -61,10 +63,6 @@ static bool find_device(const char *uuid, CUdevice *device, Error *error) {
             return CU(DeviceGet, device, ordinal);
     }
     return fail(error, EXIT_UNAVAILABLE, "the driver no longer lists %s", uuid);
-}
-
-static size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
 }
 
 bool session_open(Session *session, Error *error) {

@@ -1,5 +1,6 @@
 #include "report/grid_layout.h"
 
+#include "base/numbers.h"
 #include "report/escape.h"
 
 #include <stdlib.h>

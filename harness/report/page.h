@@ -24,7 +24,3 @@ void page_wrap(Page page, const char *lead, size_t indent, const char *words);
 
 void add_padded(Text *line, const char *string, size_t width);
 void add_right_aligned(Text *line, const char *string, size_t width);
-
-static inline size_t larger(size_t a, size_t b) {
-    return a > b ? a : b;
-}

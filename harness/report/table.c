@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "base/numbers.h"
 #include "report/escape.h"
 #include "report/sections.h"
 #include "report/wording.h"

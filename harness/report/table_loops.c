@@ -1,5 +1,7 @@
 // A benchmark's machine code: in short, and in full.
 #include "report/escape.h"
+
+#include "base/numbers.h"
 #include "report/sections.h"
 #include "report/step.h"
 #include "report/values.h"
